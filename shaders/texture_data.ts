@@ -1,0 +1,33 @@
+/** The typed arrays that hold texels. */
+export type Texels =
+  | Uint8Array
+  | Uint16Array
+  | Uint32Array
+  | Int8Array
+  | Int16Array
+  | Int32Array
+  | Float16Array
+  | Float32Array;
+
+/**
+ * The pixels of a texture, on the CPU: what a file decodes to, what `RenderGraph.read` returns, and what a material or
+ * a sky takes. Rows are tightly packed, top row first; layers follow one another, a cube's as +X, -X, +Y, -Y, +Z, -Z.
+ *
+ * It is a value: a graph uploads it once and never looks at it again. To show other pixels, make another one.
+ */
+export interface TextureData {
+  /** How `data` is laid out. `"rgbe"` is Radiance's four bytes a pixel, each channel `mantissa * 2^(exponent - 136)`. */
+  readonly format: GPUTextureFormat | "rgbe";
+  /** Width of mip 0, in pixels. */
+  readonly width: number;
+  /** Height of mip 0, in pixels. */
+  readonly height: number;
+  /** Default `"2d"`. */
+  readonly dimension?: "2d" | "2d-array" | "cube";
+  /** How many layers a `"2d-array"` has. */
+  readonly layers?: number;
+  /** Mip 0 of every layer, as the array that suits the format: `Float16Array` for `rgba16float`, bytes for blocks. */
+  readonly data: Texels;
+  /** Mips 1 and up, each laid out like `data`. */
+  readonly mips?: readonly Texels[];
+}
