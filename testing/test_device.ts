@@ -80,6 +80,7 @@ interface Findings {
 async function watchDevice(options: TestDeviceOptions): Promise<{ gpu: TestDevice; close(): Promise<Findings> }> {
   const device = await requestDevice({ minimal: options.minimal ?? true });
   const { created, live } = track(device);
+  showSuppressedErrors();
   const errors: string[] = [];
   device.addEventListener("uncapturederror", (event) => errors.push((event as GPUUncapturedErrorEvent).error.message));
   device.lost.then(({ reason, message }) => reason === "destroyed" || errors.push(`The device was lost: ${message}`));
@@ -118,6 +119,22 @@ async function watchDevice(options: TestDeviceOptions): Promise<{ gpu: TestDevic
     },
   };
   return { gpu, close };
+}
+
+/**
+ * When a block throws and a disposal then throws too, the language wraps both in a `SuppressedError`, of which Deno
+ * prints neither. A disposal cannot tell that its block threw, so the wrapper is given a `cause`, which Deno does print.
+ */
+function showSuppressedErrors(): void {
+  Object.defineProperty(SuppressedError.prototype, "cause", {
+    configurable: true,
+    get(this: SuppressedError) {
+      return this.suppressed;
+    },
+    set(this: SuppressedError, value: unknown) {
+      Object.defineProperty(this, "cause", { value, configurable: true, writable: true });
+    },
+  });
 }
 
 /** One line for each distinct item, since a fault in a frame loop repeats. */
