@@ -30,3 +30,8 @@ export function checkFileLength(length: number): void {
     throw new AssetError("too-large", `it is longer than the limit of ${MAX_FILE_BYTES / GIB} GiB. Scale it down.`);
   }
 }
+
+/** The same for PNG, JPEG and WebP, whose decoders work inside a 32-bit WebAssembly memory. */
+export function checkWasmSize(width: number, height: number): void {
+  checkSize(width, height, width * height * 4, GIB);
+}

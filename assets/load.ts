@@ -1,10 +1,54 @@
 import type { TextureData } from "../shaders/texture_data.ts";
-import { naming } from "./error.ts";
-import { readBytes, type Source, sourceName } from "./source.ts";
+import { toWorld } from "./cube.ts";
+import { AssetError, naming } from "./error.ts";
+import { readImage } from "./image.ts";
+import { unfold } from "./layout.ts";
+import { localPath, type Source, sourceName } from "./source.ts";
 
-/** Reads a Radiance panorama. */
-export function loadSky(source: Source): Promise<TextureData> {
+/** Options of {@linkcode loadSky}. */
+export interface SkyOptions {
+  /**
+   * What a single 2D image holds. By default, one of 6:1 or 1:6 is a strip, one of 4:3 or 3:4 with a blank corner is a
+   * cross, and any other is a panorama.
+   */
+  readonly layout?: "panorama" | "cube";
+}
+
+/** Options of {@linkcode loadTexture}. */
+export interface TextureFileOptions {
+  /** Whether the image is colour, whose 8-bit values are sRGB. Pass `false` for normal and data maps. Default `true`. */
+  readonly srgb?: boolean;
+}
+
+/**
+ * Reads a sky: a panorama, a cross or a strip in Radiance, EXR, PNG, JPEG or WebP; a KTX2 or DDS cube; or a folder of
+ * six faces. The format is told by content, never by name.
+ *
+ * A panorama is a 2D image: `"rgbe"` from Radiance, `rgba32float` from EXR, and otherwise `rgba8unorm-srgb`. A cube has
+ * `dimension: "cube"` and is sampled with world directions, unless it is block-compressed: then it is `leftHanded`.
+ *
+ * ```ts
+ * import { encodeHdr, loadSky } from "@passgraph/core/assets";
+ *
+ * const file = await encodeHdr({ format: "rgba32float", width: 2, height: 1, data: new Float32Array(8).fill(4) });
+ * const sky = await loadSky(file); // or a path, or a URL
+ * ```
+ */
+export function loadSky(source: Source, { layout }: SkyOptions = {}): Promise<TextureData> {
   return naming("load", sourceName(source), async () => {
-    return (await import("./radiance.ts")).decodeRadiance(await readBytes(source));
+    const path = localPath(source);
+    if (path && (await Deno.stat(path)).isDirectory) return await (await import("./folder.ts")).readFolder(path);
+    const image = await readImage(source, true);
+    if (image.dimension === "cube") return toWorld(image);
+    return layout === "panorama" ? image : unfold(image, layout === "cube");
+  });
+}
+
+/** Reads a 2D image in any format that {@linkcode loadSky} reads, with the mips that a KTX2 or DDS file has. */
+export function loadTexture(source: Source, { srgb = true }: TextureFileOptions = {}): Promise<TextureData> {
+  return naming("load", sourceName(source), async () => {
+    const image = await readImage(source, srgb);
+    if (image.dimension === "cube") throw new AssetError("unsupported", "it is a cube, not a 2D image. Use loadSky.");
+    return image;
   });
 }

@@ -1,9 +1,25 @@
 /**
- * Files in and out.
+ * Files in and out: skies and textures to `TextureData`, and `TextureData` to PNG, Radiance and KTX2.
+ *
+ * Importing it loads no decoder: each one loads when a file first needs it, and none uses the network.
+ *
+ * Least permissions: `--allow-read` for a path, `--allow-net` for the host of a URL, and `--allow-write` for the folder
+ * saved to (`saveFaces` also reads it). Decoding PNG, JPEG or WebP reads a `.wasm` file in the decoder's own package, so
+ * it needs `--allow-read` for Deno's npm cache (see `deno info`) or `node_modules`. Other bytes need no permission.
+ *
+ * ```ts
+ * import { loadSky, saveHdr } from "@passgraph/core/assets";
+ *
+ * const folder = await Deno.makeTempDir();
+ * await saveHdr(`${folder}/sky.hdr`, { format: "rgba32float", width: 2, height: 1, data: new Float32Array(8).fill(4) });
+ * const sky = await loadSky(`${folder}/sky.hdr`);
+ * await Deno.remove(folder, { recursive: true });
+ * ```
  *
  * @module
  */
 export { AssetError, type AssetErrorCode } from "./error.ts";
-export { loadSky } from "./load.ts";
-export { savePng } from "./save.ts";
+export { loadSky, loadTexture, type SkyOptions, type TextureFileOptions } from "./load.ts";
+export { encodeHdr, encodeKtx2, encodePng, saveFaces, saveHdr, saveKtx2, savePng } from "./save.ts";
 export type { Source } from "./source.ts";
+export type { Texels, TextureData } from "../shaders/texture_data.ts";

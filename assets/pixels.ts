@@ -78,3 +78,13 @@ export function mapLevels(image: TextureData, change: (level: Texels, mip: numbe
   const changed = { ...image, data: change(image.data, 0) };
   return image.mips ? { ...changed, mips: image.mips.map((level, i) => change(level, i + 1)) } : changed;
 }
+
+/** The same memory, for reading fields. */
+export function fieldsOf(data: ArrayBufferView): DataView {
+  return new DataView(data.buffer, data.byteOffset, data.byteLength);
+}
+
+/** The text of `length` bytes, such as a four-letter code. */
+export function textAt(bytes: Uint8Array, at: number, length: number): string {
+  return String.fromCharCode(...bytes.subarray(at, at + length));
+}

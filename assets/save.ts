@@ -1,6 +1,7 @@
 import type { TextureData } from "../shaders/texture_data.ts";
+import { FACE_NAMES, fileFace } from "./cube.ts";
 import { checkEncodable } from "./encodable.ts";
-import { naming } from "./error.ts";
+import { AssetError, naming } from "./error.ts";
 import { sourceName } from "./source.ts";
 import { outputPath, writeWhole } from "./write.ts";
 
@@ -9,11 +10,75 @@ async function png(image: TextureData): Promise<Uint8Array> {
   return (await import("./png_encode.ts")).writePng(image);
 }
 
+async function hdr(image: TextureData): Promise<Uint8Array> {
+  checkEncodable(image, "2d");
+  return (await import("./radiance_encode.ts")).writeRadiance(image);
+}
+
+async function ktx2(cube: TextureData): Promise<Uint8Array> {
+  checkEncodable(cube, "cube");
+  return (await import("./ktx2_encode.ts")).writeKtx2(cube);
+}
+
 function save(target: string | URL, bytes: () => Promise<Uint8Array>): Promise<void> {
   return naming("save", sourceName(target), async () => writeWhole([{ path: await outputPath(target), bytes }]));
 }
 
-/** Writes a PNG, whole or not at all, and creates its folder. */
+/**
+ * A 2D image as an 8-bit RGBA PNG. `rgba8unorm` and `bgra8unorm` bytes are taken as display-encoded, and kept as they
+ * are. Other formats are clamped and go through the sRGB curve.
+ *
+ * ```ts
+ * import { encodePng } from "@passgraph/core/assets";
+ *
+ * const bytes = await encodePng({ format: "rgba8unorm", width: 1, height: 1, data: new Uint8Array([255, 0, 0, 255]) });
+ * ```
+ */
+export function encodePng(image: TextureData): Promise<Uint8Array> {
+  return naming("encode", "a PNG", () => png(image));
+}
+
+/** A 2D image as a Radiance picture: linear light, rounded to nearest, without alpha. 8-bit colour is taken as sRGB. */
+export function encodeHdr(image: TextureData): Promise<Uint8Array> {
+  return naming("encode", "a Radiance picture", () => hdr(image));
+}
+
+/**
+ * A cube and its mips as a KTX2 file, in the left-handed file convention. `rgba16float`, `rgba32float` and
+ * `rgb9e5ufloat` stay as they are, 8-bit colour is stored as sRGB, and other formats become `rgba32float`.
+ */
+export function encodeKtx2(cube: TextureData): Promise<Uint8Array> {
+  return naming("encode", "a KTX2 file", () => ktx2(cube));
+}
+
+/** Writes what {@linkcode encodePng} gives, whole or not at all, and creates its folder. */
 export function savePng(path: string | URL, image: TextureData): Promise<void> {
   return save(path, () => png(image));
+}
+
+/** Writes what {@linkcode encodeHdr} gives, whole or not at all, and creates its folder. */
+export function saveHdr(path: string | URL, image: TextureData): Promise<void> {
+  return save(path, () => hdr(image));
+}
+
+/** Writes what {@linkcode encodeKtx2} gives, whole or not at all, and creates its folder. */
+export function saveKtx2(path: string | URL, cube: TextureData): Promise<void> {
+  return save(path, () => ktx2(cube));
+}
+
+/**
+ * Writes mip 0 of a cube as `px`, `nx`, `py`, `ny`, `pz` and `nz`, in the left-handed file convention, and creates the
+ * folder. It writes all six or leaves the folder's files as they were.
+ */
+export function saveFaces(folder: string | URL, cube: TextureData, format: "png" | "hdr"): Promise<void> {
+  return naming("save", sourceName(folder), async () => {
+    if (format !== "png" && format !== "hdr") {
+      throw new AssetError("unsupported", `"${format}" is not a format for faces. Pass "png" or "hdr".`);
+    }
+    checkEncodable(cube, "cube");
+    const path = await outputPath(folder), encode = format === "png" ? png : hdr;
+    await writeWhole(FACE_NAMES.map((name, face) => {
+      return { path: `${path}/${name}.${format}`, bytes: () => encode(fileFace(cube, face)) };
+    }));
+  });
 }

@@ -1,0 +1,97 @@
+import { read } from "ktx-parse";
+import type { TextureData } from "../shaders/texture_data.ts";
+import { assemble, checkShape, type Shape, type Storage, storedBytes } from "./container.ts";
+import { AssetError, corrupt } from "./error.ts";
+import { fieldsOf, isCompressed, reorient } from "./pixels.ts";
+
+const ASTC_BLOCKS = "4x4 5x4 5x5 6x5 6x6 8x5 8x6 8x8 10x5 10x6 10x8 10x10 12x10 12x12".split(" ");
+
+/** Each storage, and its VkFormat numbers: UNORM and sRGB alike. */
+const VK_FORMATS: readonly [Storage, ...number[]][] = [
+  [{ format: "r8unorm" }, 9],
+  [{ format: "rg8unorm" }, 16],
+  [{ format: "rgba8unorm", opaqueBytes: 3 }, 23, 29],
+  [{ format: "bgra8unorm", opaqueBytes: 3 }, 30, 36],
+  [{ format: "rgba8unorm" }, 37, 43],
+  [{ format: "bgra8unorm" }, 44, 50],
+  [{ format: "rgb10a2unorm" }, 64],
+  [{ format: "r16float" }, 76],
+  [{ format: "rg16float" }, 83],
+  [{ format: "rgba16float", opaqueBytes: 6 }, 90],
+  [{ format: "rgba16float" }, 97],
+  [{ format: "r32float" }, 100],
+  [{ format: "rg32float" }, 103],
+  [{ format: "rgba32float", opaqueBytes: 12 }, 106],
+  [{ format: "rgba32float" }, 109],
+  [{ format: "rg11b10ufloat" }, 122],
+  [{ format: "rgb9e5ufloat" }, 123],
+  [{ format: "bc1-rgba-unorm" }, 131, 132, 133, 134],
+  [{ format: "bc2-rgba-unorm" }, 135, 136],
+  [{ format: "bc3-rgba-unorm" }, 137, 138],
+  [{ format: "bc4-r-unorm" }, 139],
+  [{ format: "bc5-rg-unorm" }, 141],
+  [{ format: "bc6h-rgb-ufloat" }, 143],
+  [{ format: "bc6h-rgb-float" }, 144],
+  [{ format: "bc7-rgba-unorm" }, 145, 146],
+  [{ format: "etc2-rgb8unorm" }, 147, 148],
+  [{ format: "etc2-rgb8a1unorm" }, 149, 150],
+  [{ format: "etc2-rgba8unorm" }, 151, 152],
+  ...ASTC_BLOCKS.map((block, i): [Storage, number, number] => {
+    return [{ format: `astc-${block}-unorm` as GPUTextureFormat }, 157 + 2 * i, 158 + 2 * i];
+  }),
+];
+
+const ZSTANDARD = 2, ZLIB = 3;
+
+/** Decodes a 2D or cube KTX2 with its mips. */
+export async function decodeKtx2(bytes: Uint8Array): Promise<TextureData> {
+  const shape = readShape(bytes), { levels, keyValue, supercompressionScheme: scheme } = read(bytes);
+  const zlib = scheme ? await import("node:zlib") : undefined;
+  const expand = scheme === ZSTANDARD ? zlib?.zstdDecompressSync : zlib?.inflateSync;
+  const image = assemble(shape, (mip) => {
+    const size = storedBytes(shape, mip), needed = size * shape.faces, { levelData } = levels[mip];
+    let level: Uint8Array = levelData;
+    try {
+      if (expand) level = expand(levelData, { maxOutputLength: needed });
+    } catch {
+      throw corrupt(`mip ${mip} is damaged, or expands past the ${needed} bytes that its size needs`);
+    }
+    if (level.length !== needed) throw corrupt(`mip ${mip} holds ${level.length} bytes, and its size needs ${needed}`);
+    return Array.from({ length: shape.faces }, (_, face) => level.subarray(face * size, (face + 1) * size));
+  });
+  const { KTXorientation = "rd" } = keyValue, flipX = KTXorientation[0] === "l", flipY = KTXorientation[1] === "u";
+  if ((flipX || flipY) && isCompressed(shape.format)) {
+    throw new AssetError("unsupported", "its compressed blocks are stored flipped. Export it with a top-left origin.");
+  }
+  return reorient(image, { flipX, flipY });
+}
+
+/** Checks the header and the level index before the library trusts them. */
+function readShape(bytes: Uint8Array): Shape {
+  if (bytes.length < 104) throw corrupt("it is cut short");
+  const fields = fieldsOf(bytes);
+  const [vkFormat, , width, height, depth, layers, faces, levels, scheme] = Array.from(
+    { length: 9 },
+    (_, i) => fields.getUint32(12 + i * 4, true),
+  );
+  const storage = VK_FORMATS.find(([, ...numbers]) => numbers.includes(vkFormat))?.[0];
+  if (!storage) {
+    const what = vkFormat ? `VkFormat ${vkFormat}` : "Basis Universal (ETC1S or UASTC)";
+    throw new AssetError("unsupported", `its pixels are ${what}. Convert it to RGBA8, RGBA16F or BC7.`);
+  }
+  if (![0, ZSTANDARD, ZLIB].includes(scheme)) {
+    throw new AssetError("unsupported", `it has supercompression scheme ${scheme}. Export it with Zstandard or none.`);
+  }
+  if (depth > 1 || layers > 1) {
+    throw new AssetError("unsupported", "it is an array or 3D texture. Export one cube or one 2D image.");
+  }
+  if (faces !== 1 && faces !== 6) throw corrupt(`it claims ${faces} faces`);
+  const shape: Shape = { ...storage, width, height: height || 1, faces, levels: levels || 1 };
+  checkShape(shape);
+  for (let mip = 0, at = 80; mip < shape.levels; mip++, at += 24) {
+    if (at + 24 > bytes.length || fields.getBigUint64(at, true) + fields.getBigUint64(at + 8, true) > bytes.length) {
+      throw corrupt(`it is cut short in mip ${mip}`);
+    }
+  }
+  return shape;
+}

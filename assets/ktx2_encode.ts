@@ -1,0 +1,77 @@
+import { createDefaultContainer, type KTX2BasicFormatSample, type VKFormat, write } from "ktx-parse";
+import { toFloats } from "../shaders/texels.ts";
+import type { TextureData } from "../shaders/texture_data.ts";
+import { toFile } from "./cube.ts";
+import { isDisplayBytes, rgbaBytes } from "./encodable.ts";
+import { bytesOf, layerBytes, mapLevels } from "./pixels.ts";
+import { sanitize } from "./sanitize.ts";
+
+// From the Khronos Data Format Specification: channel numbers, qualifiers of a sample, and transfer functions.
+const CHANNELS = [0, 1, 2, 15], LINEAR = 0x10, EXPONENT = 0x20, SIGNED_FLOAT = 0xc0;
+const MODEL_RGBSDA = 1, TRANSFER_LINEAR = 1, TRANSFER_SRGB = 2;
+
+function sample(bitOffset: number, bits: number, channelType: number, range: number[]): KTX2BasicFormatSample {
+  const [sampleLower, sampleUpper] = range;
+  return { bitOffset, bitLength: bits - 1, channelType, samplePosition: [0, 0, 0, 0], sampleLower, sampleUpper };
+}
+
+function floatSamples(bits: number): KTX2BasicFormatSample[] {
+  const range = [...new Int32Array(Float32Array.of(-1, 1).buffer)];
+  return CHANNELS.map((channel, i) => sample(i * bits, bits, channel | SIGNED_FLOAT, range));
+}
+
+const OUTPUTS: Partial<Record<string, { vkFormat: VKFormat; typeSize: number; samples: KTX2BasicFormatSample[] }>> = {
+  "rgba8unorm-srgb": {
+    vkFormat: 43,
+    typeSize: 1,
+    samples: CHANNELS.map((channel, i) => sample(i * 8, 8, i === 3 ? channel | LINEAR : channel, [0, 255])),
+  },
+  rgba16float: { vkFormat: 97, typeSize: 2, samples: floatSamples(16) },
+  rgba32float: { vkFormat: 109, typeSize: 4, samples: floatSamples(32) },
+  rgb9e5ufloat: {
+    vkFormat: 123,
+    typeSize: 4,
+    samples: [0, 1, 2].flatMap((c) => [sample(c * 9, 9, c, [0, 8448]), sample(27, 5, c | EXPONENT, [15, 31])]),
+  },
+};
+
+/** A KTX2 file of an uncompressed cube and its mips. */
+export function writeKtx2(cube: TextureData): Uint8Array {
+  const file = toFile(storable(cube)), { vkFormat, typeSize, samples } = OUTPUTS[file.format]!;
+  sanitize(file);
+  const container = createDefaultContainer();
+  const levels = [file.data, ...file.mips ?? []].map((level) => {
+    return { levelData: bytesOf(level) as Uint8Array<ArrayBuffer>, uncompressedByteLength: level.byteLength };
+  });
+  return write({
+    ...container,
+    vkFormat,
+    typeSize,
+    pixelWidth: file.width,
+    pixelHeight: file.height,
+    faceCount: 6,
+    levelCount: levels.length,
+    levels,
+    dataFormatDescriptor: [{
+      ...container.dataFormatDescriptor[0],
+      colorModel: MODEL_RGBSDA,
+      transferFunction: typeSize === 1 ? TRANSFER_SRGB : TRANSFER_LINEAR,
+      bytesPlane: [layerBytes({ format: file.format, width: 1, height: 1 }), 0, 0, 0, 0, 0, 0, 0],
+      samples,
+    }],
+  });
+}
+
+/** The cube in one of the `OUTPUTS`, with no value changed. */
+function storable(cube: TextureData): TextureData {
+  if (OUTPUTS[cube.format]) return cube;
+  if (isDisplayBytes(cube.format)) {
+    return { ...mapLevels(cube, (level) => rgbaBytes(cube.format, level)), format: "rgba8unorm-srgb" };
+  }
+  const floats = mapLevels(cube, (_, mip) => {
+    const size = layerBytes({ ...cube, format: "rgba32float" }, mip) / 4, level = new Float32Array(size * 6);
+    for (let layer = 0; layer < 6; layer++) level.set(toFloats(cube, { mip, layer }), layer * size);
+    return level;
+  });
+  return { ...floats, format: "rgba32float" };
+}
