@@ -41,13 +41,6 @@ export async function testDevice(options: TestDeviceOptions = {}): Promise<TestD
 /**
  * Registers a `Deno.test` that gets a device of its own. It fails on any uncaptured GPU error, on any texture, buffer or
  * query set that was never destroyed, and if there is no adapter. If `fn` throws, that error is the failure.
- *
- * @example
- * ```ts ignore
- * gpuTest("a buffer can be made and freed", (device) => {
- *   device.createBuffer({ size: 16, usage: GPUBufferUsage.UNIFORM }).destroy();
- * });
- * ```
  */
 export function gpuTest(
   name: string,
