@@ -91,5 +91,10 @@ function oneTileFile(header: ExrHeader, { width, height }: Box, payload: Uint8Ar
   ];
   const file = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
   parts.reduce((at, part) => (file.set(part, at), at + part.length), 0);
+  // Tiled DWAA deflates its AC terms, and the library then takes their count (field 8) for their length (field 3).
+  const start = file.length - 1 - payload.length, packed = payload.length < width * height * header.pixelBytes;
+  if (packed && header.compression.startsWith("DWA") && payload[80] === 1) {
+    file.set(payload.subarray(24, 32), start + 64);
+  }
   return file.buffer;
 }

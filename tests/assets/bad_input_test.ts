@@ -1,0 +1,130 @@
+import { zstdCompressSync } from "node:zlib";
+import { assert, assertEquals, assertRejects } from "@std/assert";
+import { fromFileUrl, toFileUrl } from "@std/path";
+import { AssetError, encodeHdr, loadSky } from "../../assets/mod.ts";
+import { layerBytes } from "../../assets/pixels.ts";
+import * as make from "./files.ts";
+import { bytes, le32, patched, random, refused, tempFolder } from "./files.ts";
+
+const ramp = (length: number) => Array.from({ length }, (_, i) => i * 7 % 120);
+const HDR = await encodeHdr({ format: "rgba32float", width: 16, height: 4, data: Float32Array.from(ramp(256)) });
+const GOOD: Record<string, Uint8Array> = {
+  "Radiance": HDR,
+  "old Radiance": make.radiance("+X 2 -Y 9", [200, 9, 9, 130, 1, 1, 1, 8, 9, 200, 9, 120, 1, 1, 1, 8]),
+  "EXR": make.exr(["B", "G", "R"], [ramp(12), ramp(12)]),
+  "PNG": make.png({ width: 8, height: 3, type: 0 }, [ramp(8), ramp(8), ramp(8)]),
+  "JPEG": await make.jpeg(),
+  "WebP": await make.webp(),
+  "KTX2": make.ktx2(97, 2, 6, [ramp(192), ramp(48)], 0, "KTXorientation\0rd\0"),
+  "Zstandard KTX2": make.ktx2(37, 4, 6, [zstdCompressSync(bytes(ramp(384)))], 2),
+  "DDS": make.dds(10, 2, 6, 2, ramp(240)),
+  "old DDS": make.dds([24, 0xff0000, 0xff00, 0xff, 0], 2, 6, 1, ramp(72)),
+};
+
+for (const [name, good] of Object.entries(GOOD)) {
+  Deno.test(`a truncated ${name} is refused`, async () => {
+    for (let cut = 1; cut <= good.length; cut += cut < 16 ? 1 : 5) {
+      await assertRejects(() => loadSky(good.subarray(0, -cut)), AssetError, "the given bytes", `without ${cut} bytes`);
+    }
+  });
+
+  Deno.test(`a mutated ${name} gives an error or a whole image, and harms no later load`, async () => {
+    const expected = await loadSky(good), next = random(good.length), below = (n: number) => Math.floor(next() * n);
+    let errors = 0;
+    for (let round = 0; round < (/JPEG|WebP/.test(name) ? 60 : 400); round++) {
+      const file = Uint8Array.from(good);
+      for (let edits = 1 + below(3); edits > 0; edits--) {
+        const at = below(file.length);
+        file.fill([0, 1, 127, 128, 255, below(256)][below(6)], at, at + [1, 1, 1, 4][below(4)]);
+      }
+      const image = await loadSky(file).catch((error) => assert(error instanceof AssetError && ++errors));
+      if (image) assertEquals(image.data.byteLength, layerBytes(image) * (image.dimension === "cube" ? 6 : 1));
+    }
+    assert(errors > 0);
+    assertEquals(await loadSky(good), expected);
+  });
+}
+
+Deno.test("thousands of damaged PNGs do not wear the decoder out", async () => {
+  const damaged = patched(GOOD.PNG, 45, [255, 255]);
+  for (let i = 0; i < 2500; i++) await assertRejects(() => loadSky(damaged), AssetError);
+  assertEquals((await loadSky(GOOD.PNG)).width, 8);
+});
+
+Deno.test("a header past the limits is refused in every format", async () => {
+  for (
+    const file of [
+      make.radiance("-Y 1 +X 32769", []),
+      make.radiance("-Y 32768 +X 32768", []),
+      make.exr(["Y"], [[0]], { display: [0, 0, 16383, 8192] }),
+      make.png({ width: 20000, height: 20000, type: 0 }, []),
+      bytes("\xff\xd8\xff\xc0\0\x11\x08\x70\0\x70\0\x03"),
+      bytes("RIFF", le32(22), "WEBPVP8X", le32(10, 0, 0xffffff, 0)),
+      make.ktx2(109, 8192, 6, [[0]], 2),
+      make.dds(2, 8192, 6, 1, [0]),
+    ]
+  ) await refused(loadSky(file), "too-large", /the limit is/);
+  await refused(loadSky(make.radiance("-Y 8192 +X 16384", [])), "corrupt", /cut short in row 1 /);
+  await refused(loadSky(make.ktx2(37, 1, 6, [zstdCompressSync(new Uint8Array(1e7))], 2)), "corrupt", /expands past/);
+});
+
+Deno.test("what is saved under an image's name is called what it is", async () => {
+  using folder = tempFolder();
+  const path = `${folder.path}/sky.hdr`;
+  await refused(loadSky(path), "io", /no such file/);
+  for (
+    const [text, cause] of [
+      ["version https://git-lfs.github.com/spec/v1\noid sha256:0\n", /git lfs pull/],
+      ["\n\n<!DOCTYPE html><title>404</title>", /HTML/],
+      ["PK\x03\x04", /archive/],
+      ["II*\0", /TIFF/],
+      ["404: Not Found", /not an image of a known kind/],
+    ] as const
+  ) {
+    Deno.writeTextFileSync(path, text);
+    assertEquals((await refused(loadSky(path), "unsupported", cause)).file, path);
+  }
+  Deno.writeTextFileSync(path, "");
+  await refused(loadSky(path), "corrupt", /empty/);
+});
+
+Deno.test("a URL gives the same sky as its bytes, and its errors keep the query out", async () => {
+  using folder = tempFolder();
+  await using server = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    ({ url }) => url.endsWith("/sky") ? new Response(bytes(HDR)) : new Response("no", { status: 404 }),
+  );
+  const origin = `http://127.0.0.1:${server.addr.port}`, file = toFileUrl(`${folder.path}/a b#.hdr`);
+  Deno.writeFileSync(file, HDR);
+  for (const url of [`${origin}/sky`, new URL("/sky", origin), file, file.href]) {
+    assertEquals(await loadSky(url), await loadSky(HDR));
+  }
+  assertEquals((await refused(loadSky(`${origin}/gone?token=1`), "io", /404/)).file, `${origin}/gone`);
+});
+
+Deno.test("Radiance in and PNG out need only their own paths", async () => {
+  using folder = tempFolder();
+  const { path } = folder, root = new URL("../../", import.meta.url);
+  Deno.writeFileSync(`${path}/a.hdr`, HDR);
+  Deno.writeTextFileSync(
+    `${path}/main.js`,
+    `import { loadSky, savePng } from "${root}assets/mod.ts"; await savePng("out/a.png", await loadSky("a.hdr"));`,
+  );
+  const flags = ["--no-prompt", "--allow-read=a.hdr,out", "--allow-write=out", "-c", fromFileUrl(`${root}deno.json`)];
+  const run = await new Deno.Command(Deno.execPath(), { args: ["run", ...flags, "main.js"], cwd: path }).output();
+  assert(run.success, new TextDecoder().decode(run.stderr));
+  assertEquals((await loadSky(`${path}/out/a.png`)).width, 16);
+});
+
+Deno.test("importing the module loads no package", () => {
+  const files = new Set([new URL("../../assets/mod.ts", import.meta.url).href]);
+  for (const file of files) {
+    for (
+      const [, specifier] of Deno.readTextFileSync(new URL(file)).matchAll(/^(?:import|export|\}).* from "(.+)";$/gm)
+    ) {
+      assert(specifier.startsWith("."), `${file} imports ${specifier}`);
+      files.add(new URL(specifier, file).href);
+    }
+  }
+  assert(files.size > 5);
+});

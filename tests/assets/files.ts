@@ -1,0 +1,161 @@
+// Builders of small files, written from the formats' specifications and sharing no code with the decoders.
+import { crc32, deflateSync } from "node:zlib";
+import { assert, assertEquals, assertMatch, assertRejects } from "@std/assert";
+import { AssetError, type AssetErrorCode } from "../../assets/mod.ts";
+
+type Part = string | number[] | ArrayBufferView;
+
+/** Joins text (one byte a character), lists of bytes and typed arrays. */
+export function bytes(...parts: Part[]): Uint8Array<ArrayBuffer> {
+  return Uint8Array.from(parts.flatMap((part) => {
+    if (typeof part === "string") return [...part].map((c) => c.charCodeAt(0));
+    return Array.isArray(part) ? part : [...new Uint8Array(part.buffer, part.byteOffset, part.byteLength)];
+  }));
+}
+
+export const le32 = (...values: number[]) => bytes(Uint32Array.from(values));
+export const be32 = (...values: number[]) => bytes(...values.map((value) => le32(value).reverse()));
+
+export function patched(file: Uint8Array, at: number, part: Part): Uint8Array {
+  const copy = Uint8Array.from(file);
+  copy.set(bytes(part), at);
+  return copy;
+}
+
+export function random(seed: number): () => number {
+  return () => {
+    seed = Math.imul(seed, 1664525) + 1013904223 | 0;
+    return (Math.imul(seed ^ seed >>> 15, 0x2c1b3c6d) >>> 0) / 2 ** 32;
+  };
+}
+
+export function tempFolder(): { path: string } & Disposable {
+  const path = Deno.makeTempDirSync();
+  return { path, [Symbol.dispose]: () => Deno.removeSync(path, { recursive: true }) };
+}
+
+/** Asserts a one-line AssetError that names a file, of the given code and cause. */
+export async function refused(work: Promise<unknown>, code: AssetErrorCode, cause: RegExp): Promise<AssetError> {
+  const error = await assertRejects(() => work, AssetError);
+  assertMatch(error.message, cause);
+  assertMatch(error.message, /^Cannot \w+ .+: .+\.$/);
+  assertEquals(error.code, code);
+  assert(error.file && error.message.includes(error.file));
+  return error;
+}
+
+export function radiance(size: string, body: Part, header = "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n"): Uint8Array {
+  return bytes(`${header}\n${size}\n`, body);
+}
+
+/** `lines` are the scanlines as stored, without their filter bytes. */
+export function png(
+  { width, height, depth = 8, type, interlace = 0, chunks = {} }: {
+    width: number;
+    height: number;
+    depth?: number;
+    type: number;
+    interlace?: number;
+    chunks?: Record<string, number[]>;
+  },
+  lines: number[][],
+): Uint8Array {
+  const chunk = (name: string, data: Uint8Array | number[]) =>
+    bytes(be32(data.length), name, data, be32(crc32(bytes(name, data))));
+  return bytes(
+    "\x89PNG\r\n\x1a\n",
+    chunk("IHDR", bytes(be32(width, height), [depth, type, 0, 0, interlace])),
+    ...Object.entries(chunks).map(([name, data]) => chunk(name, data)),
+    chunk("IDAT", deflateSync(bytes(...lines.map((line) => [0, ...line])))),
+    chunk("IEND", []),
+  );
+}
+
+/** An uncompressed float EXR. `rows` holds, top row first, each channel's values one channel after another. */
+export function exr(
+  channels: string[],
+  rows: number[][],
+  { origin = [0, 0], display = undefined as number[] | undefined, bottomUp = false, compression = 0, extra = "" } = {},
+): Uint8Array {
+  const attribute = (name: string, type: string, value: Uint8Array) =>
+    bytes(`${name}\0${type}\0`, le32(value.length), value);
+  const window = [...origin, origin[0] + rows[0].length / channels.length - 1, origin[1] + rows.length - 1];
+  const header = bytes(
+    le32(20000630, 2),
+    attribute("channels", "chlist", bytes(...channels.map((name) => bytes(`${name}\0`, le32(2, 0, 1, 1))), [0])),
+    attribute("compression", "compression", bytes([compression])),
+    attribute("dataWindow", "box2i", le32(...window)),
+    attribute("displayWindow", "box2i", le32(...display ?? window)),
+    attribute("lineOrder", "lineOrder", bytes([Number(bottomUp)])),
+    `${extra}\0`,
+  );
+  const chunks = rows.map((row, y) => bytes(le32(origin[1] + y, row.length * 4), Float32Array.from(row)));
+  const stored = bottomUp ? chunks.toReversed() : chunks;
+  const offsets = chunks.map((chunk) => header.length + rows.length * 8 + stored.indexOf(chunk) * chunk.length);
+  return bytes(header, ...offsets.map((offset) => le32(offset, 0)), ...stored);
+}
+
+export function ktx2(vkFormat: number, size: number, faces: number, levels: Part[], scheme = 0, keys = ""): Uint8Array {
+  const data = levels.map((level) => bytes(level)), descriptor = 80 + 24 * data.length;
+  const pairs = keys ? bytes(le32(keys.length), keys, Array(-keys.length & 3).fill(0)) : [];
+  let at = descriptor + 28 + pairs.length;
+  return bytes(
+    "\xabKTX 20\xbb\r\n\x1a\n",
+    le32(vkFormat, 1, size, size, 0, 0, faces, data.length, scheme),
+    le32(descriptor, 28, descriptor + 28, pairs.length, 0, 0, 0, 0),
+    ...data.map(({ length }) => le32((at += length) - length, 0, length, 0, length, 0)),
+    le32(28, 0, 24 << 16 | 2, 0, 0, 0, 0),
+    pairs,
+    ...data,
+  );
+}
+
+/** `format` is a DXGI number, a four-letter code, or the bit count and the four masks. */
+export function dds(format: number | string | number[], size: number, faces: number, mips: number, body: Part) {
+  const pixels = Array.isArray(format)
+    ? le32(format[4] ? 0x41 : 0x40, 0, ...format)
+    : bytes(le32(4), typeof format === "string" ? format : "DX10", le32(0, 0, 0, 0, 0));
+  return bytes(
+    "DDS ",
+    le32(124, 0x21007, size, size, 0, 0, mips, ...Array(11).fill(0), 32),
+    pixels,
+    le32(0x1000, faces === 6 ? 0xfe00 : 0, 0, 0, 0),
+    typeof format === "number" ? le32(format, 3, faces === 6 ? 4 : 0, 1, 0) : [],
+    body,
+  );
+}
+
+/** A 16x8 picture whose quarters are red, green (top right), blue (bottom left) and white. */
+export function quarters(): ImageData {
+  const colours = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255, 255, 255, 255]];
+  const pixels = Array.from({ length: 128 }, (_, i) => colours[(i >> 6) * 2 + (i >> 3 & 1)]);
+  return new ImageData(Uint8ClampedArray.from(pixels.flat()), 16, 8);
+}
+
+export async function jpeg(options: object = {}): Promise<Uint8Array> {
+  const { default: encode } = await import("@jsquash/jpeg/encode.js") as unknown as { default: Encode };
+  return new Uint8Array(await encode(quarters(), { quality: 98, ...options }));
+}
+
+export async function webp(): Promise<Uint8Array> {
+  const { default: encode } = await import("@jsquash/webp/encode.js") as unknown as { default: Encode };
+  return new Uint8Array(await encode(quarters(), { lossless: 1 }));
+}
+
+type Encode = (image: ImageData, options: object) => Promise<ArrayBuffer>;
+
+/** The direction of a texel's centre, from the cube map table of the WebGPU and Vulkan specifications. */
+export function direction(face: number, x: number, y: number, size: number): number[] {
+  const s = (x + 0.5) / size * 2 - 1, t = (y + 0.5) / size * 2 - 1;
+  return [[1, -t, -s], [-1, -t, s], [s, 1, t], [s, -1, -t], [s, -t, 1], [-s, -t, -1]][face];
+}
+
+/** RGBA floats of six faces, each texel's colour its world direction plus 1. A file's Z is the world's negated. */
+export function directionFaces(size: number, convention: "world" | "file"): Float32Array {
+  return Float32Array.from(
+    Array.from({ length: 6 * size * size }, (_, i) => {
+      const [x, y, z] = direction(Math.floor(i / size / size), i % size, Math.floor(i / size) % size, size);
+      return [x + 1, y + 1, (convention === "file" ? -z : z) + 1, 1];
+    }).flat(),
+  );
+}
