@@ -1,10 +1,11 @@
 import parseExr from "parse-exr";
 import type { TextureData } from "../shaders/texture_data.ts";
 import { corrupt } from "./error.ts";
+import { isSoundChunk } from "./exr_chunk.ts";
 import { type Box, type ExrHeader, readExrHeader } from "./exr_header.ts";
 import { bytesOf, fieldsOf } from "./pixels.ts";
 
-const FLOAT = 1015;
+const FLOAT = 1015, HALF = 1016;
 
 /**
  * Decodes an EXR's top level to RGBA floats.
@@ -16,7 +17,8 @@ export function decodeExr(bytes: Uint8Array): TextureData {
   const header = readExrHeader(bytes), { width, height } = header.display;
   const chunks = findChunks(bytes, header), data = new Float32Array(width * height * 4);
   for (const { box, payload } of chunks) {
-    const decoded = parseExr(oneTileFile(header, box, payload), FLOAT).data;
+    const stored = parseExr(oneTileFile(header, box, payload), header.half ? HALF : FLOAT).data;
+    const decoded = header.half ? new Float16Array(stored.buffer) : stored;
     const left = box.x - header.display.x, top = box.y - header.display.y;
     const first = Math.max(0, -left), last = Math.min(box.width, width - left);
     const grey = decoded.length === box.width * box.height;
@@ -51,26 +53,11 @@ function findChunks(bytes: Uint8Array, header: ExrHeader): { box: Box; payload: 
     };
     const payload = bytes.subarray(start, end);
     const labelled = label.every((value, n) => fields.getInt32(at + n * 4, true) === value);
-    if (!labelled || !lengthsFit(payload, header.compression, box.width * box.height * header.pixelBytes)) {
+    if (!labelled || !isSoundChunk(payload, header.compression, box.width * box.height * header.pixelBytes)) {
       throw corrupt(`chunk ${i + 1} of ${count} is damaged`);
     }
     return { box, payload };
   });
-}
-
-/** Checks the lengths inside a chunk that the library would loop over, or allocate, on trust. */
-function lengthsFit(payload: Uint8Array, compression: string, rawBytes: number): boolean {
-  if (payload.length >= rawBytes) return payload.length === rawBytes; // Stored as it is.
-  const fields = fieldsOf(payload);
-  if (compression === "PIZ") {
-    const bitmap = Math.max(0, fields.getUint16(2, true) - fields.getUint16(0, true) + 1);
-    return fields.getUint32(4 + bitmap, true) <= payload.length;
-  }
-  if (compression.startsWith("DWA")) {
-    const within = (limit: number) => (n: number) => fields.getBigUint64(n * 8, true) <= limit;
-    return [2, 3, 4, 5].every(within(payload.length)) && [6, 7, 8, 9].every(within(rawBytes * 64));
-  }
-  return compression !== "NONE";
 }
 
 function oneTileFile(header: ExrHeader, { width, height }: Box, payload: Uint8Array): ArrayBuffer {

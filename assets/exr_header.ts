@@ -15,6 +15,8 @@ export interface ExrHeader {
   /** The `channels` attribute, as stored. */
   readonly channels: Uint8Array;
   readonly pixelBytes: number;
+  /** Whether the colour channels are halves, and not floats. */
+  readonly half: boolean;
   readonly compression: string;
   readonly compressionCode: number;
   /** The pixels that the file stores. */
@@ -69,10 +71,10 @@ export function readExrHeader(bytes: Uint8Array): ExrHeader {
     ? [tiles.getUint32(0, true), tiles.getUint32(4, true)]
     : [data.width, SCANLINES[compressionCode]];
   if (!width || !height) throw corrupt("its tiles have no size");
-  const channels = attribute("channels"), pixelBytes = checkChannels(channels, compression);
+  const channels = attribute("channels"), { pixelBytes, half } = readChannels(channels, compression);
   const chunk = [Math.min(width, data.width), Math.min(height, data.height)] as const;
   checkSize(data.width, data.height, chunk[0] * chunk[1] * pixelBytes);
-  return { channels, pixelBytes, compression, compressionCode, data, display, tiled, chunk, table: at + 1 };
+  return { channels, pixelBytes, half, compression, compressionCode, data, display, tiled, chunk, table: at + 1 };
 }
 
 function nameAt(bytes: Uint8Array, at: number): string {
@@ -81,8 +83,8 @@ function nameAt(bytes: Uint8Array, at: number): string {
   return textAt(bytes, at, length);
 }
 
-/** Gives the bytes in one pixel. Types are 0 for integers, 1 for halves and 2 for floats. */
-function checkChannels(list: Uint8Array, compression: string): number {
+/** Types are 0 for integers, 1 for halves and 2 for floats. */
+function readChannels(list: Uint8Array, compression: string): { pixelBytes: number; half: boolean } {
   const types = new Map<string, number>(), fields = fieldsOf(list);
   let at = 0;
   for (; list[at] !== 0; at += 16) {
@@ -103,5 +105,8 @@ function checkChannels(list: Uint8Array, compression: string): number {
   const together = [...types].filter(([name]) => /^[RGBAY]$/.test(name) || /PIZ|DWA/.test(compression));
   if (new Set(together.map(([, type]) => type)).size > 1) throw unsupported("it mixes channels of different types");
   if ([...types.values()].some((type) => type !== 1 && type !== 2)) throw unsupported("it has integer channels");
-  return [...types.values()].reduce((sum, type) => sum + type * 2, 0);
+  if (compression.startsWith("DWA") && [...types.keys()].some((name) => !/^[RGBA]$/.test(name))) {
+    throw unsupported("it has DWA compression with channels other than R, G, B and A");
+  }
+  return { pixelBytes: [...types.values()].reduce((sum, type) => sum + type * 2, 0), half: together[0][1] === 1 };
 }

@@ -12,6 +12,8 @@ const GOOD: Record<string, Uint8Array> = {
   "Radiance": HDR,
   "old Radiance": make.radiance("+X 2 -Y 9", [200, 9, 9, 130, 1, 1, 1, 8, 9, 200, 9, 120, 1, 1, 1, 8]),
   "EXR": make.exr(["B", "G", "R"], [ramp(12), ramp(12)]),
+  "PIZ EXR": make.gradient("piz"),
+  "DWA EXR": make.gradient("dwaa"),
   "PNG": make.png({ width: 8, height: 3, type: 0 }, [ramp(8), ramp(8), ramp(8)]),
   "JPEG": await make.jpeg(),
   "WebP": await make.webp(),
@@ -20,6 +22,13 @@ const GOOD: Record<string, Uint8Array> = {
   "DDS": make.dds(10, 2, 6, 2, ramp(240)),
   "old DDS": make.dds([24, 0xff0000, 0xff00, 0xff, 0], 2, 6, 1, ramp(72)),
 };
+
+/** parse-exr warns about each pixel of a damaged DWA file that is out of range. */
+function quiet(): Disposable {
+  const { warn } = console;
+  console.warn = () => {};
+  return { [Symbol.dispose]: () => void (console.warn = warn) };
+}
 
 for (const [name, good] of Object.entries(GOOD)) {
   Deno.test(`a truncated ${name} is refused`, async () => {
@@ -31,7 +40,8 @@ for (const [name, good] of Object.entries(GOOD)) {
   Deno.test(`a mutated ${name} gives an error or a whole image, and harms no later load`, async () => {
     const expected = await loadSky(good), next = random(good.length), below = (n: number) => Math.floor(next() * n);
     let errors = 0;
-    for (let round = 0; round < (/JPEG|WebP/.test(name) ? 60 : 400); round++) {
+    using _ = quiet();
+    for (let round = 0; round < (/JPEG|WebP|PIZ|DWA/.test(name) ? 60 : 400); round++) {
       const file = Uint8Array.from(good);
       for (let edits = 1 + below(3); edits > 0; edits--) {
         const at = below(file.length);
@@ -44,6 +54,11 @@ for (const [name, good] of Object.entries(GOOD)) {
     assertEquals(await loadSky(good), expected);
   });
 }
+
+Deno.test("a PIZ stream that holds too many values is refused, where the library would never return", async () => {
+  const file = GOOD["PIZ EXR"];
+  await refused(loadSky(patched(file, file.length - 24, Array(20).fill(255))), "corrupt", /chunk 1 of 1 is damaged/);
+});
 
 Deno.test("thousands of damaged PNGs do not wear the decoder out", async () => {
   const damaged = patched(GOOD.PNG, 45, [255, 255]);

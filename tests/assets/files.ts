@@ -159,3 +159,11 @@ export function directionFaces(size: number, convention: "world" | "file"): Floa
     }).flat(),
   );
 }
+
+/**
+ * A 48x24 half EXR whose red rises from 1 to 2 rightwards and green from 1 to 2 downwards, with blue 0.5. Made by
+ * `oiiotool --pattern fill:topleft=1,1,.5:topright=2,1,.5:bottomleft=1,2,.5:bottomright=2,2,.5 48x24 3 -d half`.
+ */
+export function gradient(kind: "piz" | "dwaa" | "dwaa_tiled"): Uint8Array {
+  return Deno.readFileSync(new URL(`gradient_${kind}.exr`, import.meta.url));
+}

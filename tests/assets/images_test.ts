@@ -1,6 +1,6 @@
-import { assertEquals } from "@std/assert";
+import { assertAlmostEquals, assertEquals } from "@std/assert";
 import { loadSky, loadTexture, type TextureData } from "../../assets/mod.ts";
-import { be32, bytes, exr, jpeg, le32, patched, png, quarters, refused, tempFolder, webp } from "./files.ts";
+import { be32, bytes, exr, gradient, jpeg, le32, patched, png, quarters, refused, tempFolder, webp } from "./files.ts";
 
 /** The four corners as letters: r, g, b, w, or k for black. */
 function corners({ width, height, data }: TextureData): string {
@@ -81,4 +81,14 @@ Deno.test("EXR that would decode wrongly is refused by name", async () => {
   await refused(loadSky(exr(["a.B", "a.G", "a.R"], ROWS)), "unsupported", /a\.R/);
   await refused(loadSky(patched(exr(BGR, ROWS), 5, [16])), "unsupported", /multi-part/);
   await refused(loadSky(exr(BGR, ROWS, { extra: "envmap\0envmap\0\x01\0\0\0\x01" })), "unsupported", /cube map/);
+});
+
+Deno.test("PIZ, DWA and tiled DWA EXR hold their gradient", async () => {
+  for (const [kind, tolerance] of [["piz", 0.001], ["dwaa", 0.03], ["dwaa_tiled", 0.03]] as const) {
+    const { data } = await loadSky(gradient(kind));
+    for (let i = 0; i < 48 * 24; i++) {
+      const expected = [1 + i % 48 / 47, 1 + Math.floor(i / 48) / 23, 0.5, 1];
+      expected.forEach((value, c) => assertAlmostEquals(data[i * 4 + c], value, tolerance, `${kind} pixel ${i}`));
+    }
+  }
 });
