@@ -30,4 +30,6 @@ export interface TextureData {
   readonly data: Texels;
   /** Mips 1 and up, each laid out like `data`. */
   readonly mips?: readonly Texels[];
+  /** Marks a cube still in a file's orientation, mirrored in Z: compressed blocks cannot be flipped on the CPU. */
+  readonly leftHanded?: boolean;
 }

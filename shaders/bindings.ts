@@ -1,0 +1,112 @@
+import { GraphError } from "./error.ts";
+import { type DataType, identifier, type Layout, layoutOf, type Struct, type Value } from "./struct.ts";
+
+/** A sampler: `"linear"` (trilinear, clamped), `"repeat"` (trilinear, wrapped), `"nearest"`, or WebGPU's descriptor. */
+export type Sampler = "linear" | "repeat" | "nearest" | GPUSamplerDescriptor;
+
+/** One thing that a shader binds. Its WGSL declaration, its layout entry and its value's type all come from this. */
+export type Binding =
+  | { readonly uniform: Struct }
+  | { readonly storage: DataType; readonly access?: "read" | "read_write" }
+  | {
+    readonly texture: "2d" | "2d-array" | "cube";
+    readonly sample?: GPUTextureSampleType;
+    readonly multisampled?: boolean;
+  }
+  | { readonly storageTexture: GPUTextureFormat; readonly dimension?: "2d" | "2d-array" }
+  | { readonly sampler: Sampler };
+
+/** A shader's bindings, by their WGSL names. */
+export type Bindings = Readonly<Record<string, Binding>>;
+
+/**
+ * The values for some bindings, where `T` stands for a texture and `B` for a buffer. A sampler needs no value, but
+ * takes one in place of its declared one.
+ */
+export type BindingValues<Declared extends Bindings, T, B> =
+  & {
+    readonly [Name in keyof Declared as Declared[Name] extends { sampler: Sampler } ? never : Name]:
+      Declared[Name] extends { uniform: infer Fields } ? Value<Fields>
+        : Declared[Name] extends { storage: DataType } ? B
+        : T;
+  }
+  & { readonly [Name in keyof Declared as Declared[Name] extends { sampler: Sampler } ? Name : never]?: Sampler };
+
+/** A binding, worked out. */
+export interface Slot {
+  readonly name: string;
+  readonly binding: Binding;
+  readonly entry: GPUBindGroupLayoutEntry;
+  /** The structs that it needs, if any. */
+  readonly declarations: string;
+  /** Its WGSL, from `var` on. */
+  readonly variable: string;
+  /** Set for uniforms. */
+  readonly layout?: Layout;
+}
+
+const TRILINEAR = { minFilter: "linear", magFilter: "linear", mipmapFilter: "linear" } as const;
+const SAMPLERS: Record<string, GPUSamplerDescriptor> = {
+  linear: TRILINEAR,
+  repeat: { ...TRILINEAR, addressModeU: "repeat", addressModeV: "repeat" },
+  nearest: {},
+};
+
+/** Spells out a sampler preset. */
+export function samplerDescriptor(sampler: Sampler): GPUSamplerDescriptor {
+  const descriptor = typeof sampler === "string" ? SAMPLERS[sampler] : sampler;
+  if (descriptor) return descriptor;
+  throw new GraphError(
+    "shader",
+    `Cannot make sampler "${sampler}": use "linear", "repeat", "nearest" or a descriptor.`,
+  );
+}
+
+/** Works out the binding `name`, number `index` of its group. */
+export function slotOf(name: string, binding: Binding, index: number): Slot {
+  identifier(name);
+  const writable = "storageTexture" in binding || ("storage" in binding && binding.access === "read_write");
+  const visibility = GPUShaderStage.FRAGMENT | GPUShaderStage.COMPUTE | (writable ? 0 : GPUShaderStage.VERTEX);
+  const slot = (space: string, type: string, entry: Partial<GPUBindGroupLayoutEntry>, declarations = ""): Slot => ({
+    name,
+    binding,
+    entry: { binding: index, visibility, ...entry },
+    declarations,
+    variable: `var${space} ${name}: ${type};`,
+  });
+
+  if ("uniform" in binding) {
+    const layout = layoutOf(binding.uniform, name, true);
+    return { ...slot("<uniform>", layout.wgsl, { buffer: { hasDynamicOffset: true } }, layout.declarations), layout };
+  }
+  if ("storage" in binding) {
+    const { wgsl, declarations } = layoutOf(binding.storage, name, false);
+    const type = writable ? "storage" : "read-only-storage";
+    return slot(`<storage, ${writable ? "read_write" : "read"}>`, wgsl, { buffer: { type } }, declarations);
+  }
+  if ("texture" in binding) {
+    const { texture: viewDimension, multisampled = false } = binding;
+    const sampleType = binding.sample ?? (multisampled ? "unfilterable-float" : "float");
+    const shape = (multisampled ? "multisampled_" : "") + viewDimension.replace("-", "_");
+    const scalar = sampleType === "uint" ? "u32" : sampleType === "sint" ? "i32" : "f32";
+    const type = sampleType === "depth" ? `texture_depth_${shape}` : `texture_${shape}<${scalar}>`;
+    return slot("", type, { texture: { viewDimension, sampleType, multisampled } });
+  }
+  if ("storageTexture" in binding) {
+    const { storageTexture: format, dimension: viewDimension = "2d" } = binding;
+    const type = `texture_storage_${viewDimension.replace("-", "_")}<${format}, write>`;
+    return slot("", type, { storageTexture: { format, viewDimension, access: "write-only" } });
+  }
+  if ("sampler" in binding) {
+    const type = binding.sampler === "nearest"
+      ? "non-filtering"
+      : samplerDescriptor(binding.sampler).compare
+      ? "comparison"
+      : "filtering";
+    return slot("", type === "comparison" ? "sampler_comparison" : "sampler", { sampler: { type } });
+  }
+  throw new GraphError(
+    "shader",
+    `Cannot declare binding "${name}": give it one of uniform, storage, texture, storageTexture and sampler.`,
+  );
+}

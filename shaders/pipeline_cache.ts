@@ -1,0 +1,125 @@
+import { assemble, type Assembly, explainWgslError } from "./assemble.ts";
+import { type Bindings, type Sampler, samplerDescriptor, type Slot, slotOf } from "./bindings.ts";
+import { GraphError } from "./error.ts";
+import type { ShaderInfo } from "./shader_info.ts";
+import { type Orientation, statesOf, type Targets } from "./states.ts";
+
+/** A GPU object, and what was wrong with it. WebGPU says so only later, when `checked` resolves. */
+export interface Built<T> {
+  readonly object: T;
+  readonly checked: Promise<unknown>;
+  problem?: string;
+}
+
+/** A bind group layout, with what it takes to fill it. */
+export interface GroupLayout {
+  readonly layout: GPUBindGroupLayout;
+  readonly slots: readonly Slot[];
+}
+
+/** A shader's text at one moment, compiled. */
+export interface Program {
+  readonly assembly: Assembly;
+  readonly module: Built<GPUShaderModule>;
+  readonly groups: readonly { readonly bindings: Bindings; readonly layout: GroupLayout }[];
+}
+
+/** What a pass sets before it draws or dispatches. */
+export type Pipeline = Built<GPURenderPipeline | GPUComputePipeline>;
+
+/** Looks `key` up in `map`, having made its value if there was none. */
+export function cached<K, V>(
+  map: { get(key: K): V | undefined; set(key: K, value: V): unknown },
+  key: K,
+  make: () => V,
+): V {
+  let value = map.get(key);
+  if (value === undefined) map.set(key, value = make());
+  return value;
+}
+
+/** The modules, layouts, pipelines and samplers of one device. Equal descriptions share one object. */
+export class PipelineCache {
+  static readonly #ofDevice = new WeakMap<GPUDevice, PipelineCache>();
+  readonly #device: GPUDevice;
+  readonly #modules = new Map<string, Built<GPUShaderModule>>();
+  readonly #pipelines = new WeakMap<Built<GPUShaderModule>, Map<string, Pipeline>>();
+  readonly #layouts = new Map<string, GroupLayout>();
+  readonly #layoutOf = new WeakMap<Bindings, GroupLayout>();
+  readonly #samplers = new Map<string, GPUSampler>();
+
+  private constructor(device: GPUDevice) {
+    this.#device = device;
+  }
+
+  /** The cache that all graphs on `device` share. */
+  static of(device: GPUDevice): PipelineCache {
+    return cached(PipelineCache.#ofDevice, device, () => new PipelineCache(device));
+  }
+
+  sampler(sampler: Sampler): GPUSampler {
+    const key = typeof sampler === "string" ? sampler : JSON.stringify(sampler);
+    return this.#samplers.get(key) ??
+      cached(this.#samplers, key, () => this.#device.createSampler(samplerDescriptor(sampler)));
+  }
+
+  layout(bindings: Bindings): GroupLayout {
+    return this.#layoutOf.get(bindings) ??
+      cached(this.#layoutOf, bindings, () =>
+        cached(this.#layouts, JSON.stringify(bindings), () => {
+          const slots = Object.entries(bindings).map(([name, binding], index) => slotOf(name, binding, index));
+          return { slots, layout: this.#device.createBindGroupLayout({ entries: slots.map((slot) => slot.entry) }) };
+        }));
+  }
+
+  program(info: ShaderInfo): Program {
+    const assembly = assemble(info), { code } = assembly;
+    const module = cached(this.#modules, code, () => this.#build(() => this.#device.createShaderModule({ code })));
+    const groups = assembly.groups.map(({ bindings }) => ({ bindings: bindings!, layout: this.layout(bindings!) }));
+    return { assembly, module, groups };
+  }
+
+  /** A render pipeline for `targets`, or a compute pipeline without them. */
+  pipeline(info: ShaderInfo, program: Program, targets?: Targets, view?: Orientation): Pipeline {
+    const { assembly: { buffers, hasFragment }, module: { object: module }, groups } = program;
+    const constants = Object.fromEntries(
+      Object.entries(info.constants ?? {}).sort().map(([name, value]) => [name, Number(value)]),
+    );
+    const states = targets && statesOf(info, targets, view);
+    const entries = groups.map(({ layout }) => layout.slots.map((slot) => slot.entry));
+    const key = JSON.stringify([states, constants, buffers, entries]);
+    return cached(cached(this.#pipelines, program.module, () => new Map()), key, () =>
+      this.#build(() => {
+        const bindGroupLayouts = groups.map(({ layout }) => layout.layout);
+        const common = { label: info.name, layout: this.#device.createPipelineLayout({ bindGroupLayouts }) };
+        if (!states) return this.#device.createComputePipeline({ ...common, compute: { module, constants } });
+        const { targets, ...fixed } = states;
+        const fragment = hasFragment ? { module, constants, targets } : undefined;
+        return this.#device.createRenderPipeline({
+          ...common,
+          ...fixed,
+          vertex: { module, constants, buffers },
+          fragment,
+        });
+      }));
+  }
+
+  #build<T>(create: () => T): Built<T> {
+    this.#device.pushErrorScope("validation");
+    let object: T, error: Promise<GPUError | null>;
+    try {
+      object = create();
+    } finally {
+      error = this.#device.popErrorScope();
+    }
+    const built: Built<T> = { object, checked: error.then((error) => built.problem = error?.message, () => {}) };
+    return built;
+  }
+}
+
+/** What is known to be wrong with a pipeline, if anything. */
+export function pipelineError(info: ShaderInfo, program: Program, pipeline: Pipeline): GraphError | undefined {
+  const { problem } = program.module;
+  const why = problem ? explainWgslError(program.assembly, problem) : pipeline.problem?.trim();
+  return why ? new GraphError("shader", `Cannot compile shader "${info.name ?? "unnamed"}": ${why}`) : undefined;
+}

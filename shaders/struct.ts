@@ -1,0 +1,159 @@
+import { GraphError } from "./error.ts";
+
+/**
+ * A WGSL type, as data: a name such as `"vec3f"`, a struct, `[type, length]` for an array, or `[type]` for an array
+ * that runs to the end of a storage buffer.
+ */
+export type DataType =
+  | `${"f" | "i" | "u"}32`
+  | `atomic<${"i" | "u"}32>`
+  | `vec${2 | 3 | 4}${"f" | "i" | "u"}`
+  | `mat${2 | 3 | 4}x${2 | 3 | 4}f`
+  | Struct
+  | readonly [element: DataType, length?: number];
+
+/** A WGSL struct: its fields' types, in order. */
+export interface Struct {
+  readonly [field: string]: DataType;
+}
+
+/** A vector: a tuple of the right length, or a typed array such as gl-matrix's. */
+export type Vector<Tuple> = Readonly<Tuple> | (ArrayLike<number> & { concat?: never; charAt?: never });
+
+/** The JavaScript value of a WGSL type. Matrices are column-major, without padding. */
+export type Value<T> = T extends `vec2${string}` ? Vector<[number, number]>
+  : T extends `vec3${string}` ? Vector<[number, number, number]>
+  : T extends `vec4${string}` ? Vector<[number, number, number, number]>
+  : T extends `mat${string}` ? ArrayLike<number>
+  : T extends string ? number
+  : T extends readonly [infer Element, number?] ? readonly Value<Element>[]
+  : { readonly [Field in keyof T]: Value<T[Field]> };
+
+/** One buffer, seen as each kind of 32-bit word. */
+export interface Words {
+  readonly f: Float32Array<ArrayBuffer>;
+  readonly i: Int32Array<ArrayBuffer>;
+  readonly u: Uint32Array<ArrayBuffer>;
+}
+
+/** Where a type's parts lie in memory, how WGSL spells it, and how to write one. */
+export interface Layout {
+  readonly size: number;
+  readonly align: number;
+  readonly wgsl: string;
+  /** The structs that `wgsl` needs. */
+  readonly declarations: string;
+  write(words: Words, at: number, value: unknown): void;
+}
+
+/** Rounds `value` up to a multiple of `step`. */
+export function roundUp(value: number, step: number): number {
+  return Math.ceil(value / step) * step;
+}
+
+/** Allocates `bytes` bytes of words. */
+export function createWords(bytes: number): Words {
+  const buffer = new ArrayBuffer(bytes);
+  return { f: new Float32Array(buffer), i: new Int32Array(buffer), u: new Uint32Array(buffer) };
+}
+
+/** Returns a name that is about to be written into WGSL, having checked that it can only be a name. */
+export function identifier(name: string): string {
+  if (/^[A-Za-z]\w*$/.test(name)) return name;
+  throw new GraphError("shader", `Cannot declare ${JSON.stringify(name)} in WGSL: use letters, digits and "_".`);
+}
+
+function badValue(path: string, wanted: string, value: unknown): GraphError {
+  const length = (value as ArrayLike<unknown> | undefined)?.length;
+  const got = typeof value === "object" && length !== undefined ? `${length} items` : String(value);
+  return new GraphError("shader", `Cannot set "${path}": it takes ${wanted}, but got ${got}.`);
+}
+
+function numbers(type: string, path: string): Layout {
+  const match = /^(?:(?:atomic<)?([fiu])32>?|vec([234])([fiu])|mat([234])x([234])f)$/.exec(type);
+  if (!match) throw new GraphError("shader", `Cannot declare "${path}": "${type}" is not a type that buffers hold.`);
+  const kind = (match[1] ?? match[3] ?? "f") as keyof Words;
+  const rows = Number(match[2] ?? match[5] ?? 1), columns = Number(match[4] ?? 1);
+  const stride = rows === 3 ? 4 : rows, count = rows * columns;
+  return {
+    size: 4 * (columns > 1 ? columns * stride : rows),
+    align: 4 * stride,
+    wgsl: type,
+    declarations: "",
+    write(words, at, value) {
+      const out = words[kind], list = value as ArrayLike<number>;
+      if (count === 1) {
+        if (typeof value !== "number") throw badValue(path, "a number", value);
+        out[at] = value;
+      } else if (list?.length !== count) throw badValue(path, `${count} numbers`, value);
+      else if (rows !== 3 || columns === 1) out.set(list, at);
+      else for (let i = 0; i < count; i++) out[at + i + Math.floor(i / 3)] = list[i];
+    },
+  };
+}
+
+function array(element: Layout, length: number | undefined, path: string, uniform: boolean): Layout {
+  const stride = roundUp(element.size, element.align);
+  if (length === undefined ? uniform : !Number.isInteger(length) || length < 1) {
+    throw new GraphError("shader", `Cannot declare "${path}": give the array a length, or put it in a storage buffer.`);
+  }
+  if (uniform && stride % 16) {
+    throw new GraphError(
+      "shader",
+      `Cannot declare "${path}": uniform array elements must fill a multiple of 16 bytes, and ${element.wgsl} fills ` +
+        `${stride}. Use a vec4, or a storage buffer.`,
+    );
+  }
+  return {
+    size: stride * (length ?? 1),
+    align: element.align,
+    wgsl: `array<${element.wgsl}${length ? `, ${length}` : ""}>`,
+    declarations: element.declarations,
+    write(words, at, value) {
+      const items = value as unknown[];
+      if (items?.length !== length) throw badValue(path, `${length} items`, value);
+      for (let i = 0; i < items.length; i++) element.write(words, at + i * stride / 4, items[i]);
+    },
+  };
+}
+
+function struct(type: Struct, name: string, path: string, uniform: boolean): Layout {
+  let end = 0, align = 4, members = "", declarations = "";
+  const fields = Object.entries(type).map(([field, fieldType]) => {
+    const layout = layoutOf(fieldType, `${path}.${field}`, uniform, name + capitalise(identifier(field)));
+    // In a uniform buffer, a struct or an array starts on 16 bytes and owns whole multiples of them.
+    const padded = uniform && typeof fieldType !== "string";
+    const size = padded ? roundUp(layout.size, 16) : layout.size, start = padded ? 16 : layout.align;
+    const offset = roundUp(end, start);
+    end = offset + size;
+    align = Math.max(align, start);
+    members += ` ${padded ? `@align(16) @size(${size}) ` : ""}${field}: ${layout.wgsl},`;
+    declarations += layout.declarations;
+    return { field, word: offset / 4, layout };
+  });
+  if (!fields.length) throw new GraphError("shader", `Cannot declare "${path}": a struct needs at least one field.`);
+  return {
+    size: roundUp(end, align),
+    align,
+    wgsl: name,
+    declarations: `${declarations}struct ${name} {${members} }\n`,
+    write(words, at, value) {
+      if (typeof value !== "object" || !value) throw badValue(path, "an object", value);
+      for (let i = 0; i < fields.length; i++) {
+        const { field, word, layout } = fields[i];
+        layout.write(words, at + word, (value as Record<string, unknown>)[field]);
+      }
+    },
+  };
+}
+
+function capitalise(name: string): string {
+  return name[0].toUpperCase() + name.slice(1);
+}
+
+/** Lays out the type of the binding `path`. Its structs are named after it: `params.light` is a `ParamsLight`. */
+export function layoutOf(type: DataType, path: string, uniform: boolean, name: string = capitalise(path)): Layout {
+  if (typeof type === "string") return numbers(type, path);
+  if (Array.isArray(type)) return array(layoutOf(type[0], `${path}[]`, uniform, `${name}Item`), type[1], path, uniform);
+  return struct(type as Struct, name, path, uniform);
+}
