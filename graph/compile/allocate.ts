@@ -1,0 +1,139 @@
+import { formatInfo, mipSide } from "../../shaders/formats.ts";
+import type { Keeping } from "./keep.ts";
+import { textureShape } from "./memories.ts";
+import type { Step } from "./merge.ts";
+import { type Access, type Memory, mipOf, type Node, type Shape, type State } from "./model.ts";
+
+/** WebGPU's usage flags, spelled out here because compiling needs no WebGPU. */
+export const TEXTURE_USAGE = { "copy-src": 1, "copy-dst": 2, sampled: 4, storage: 8, attachment: 16 } as const;
+export const BUFFER_USAGE = {
+  "copy-src": 4,
+  "copy-dst": 8,
+  index: 16,
+  vertex: 32,
+  uniform: 64,
+  storage: 128,
+  indirect: 256,
+} as const;
+
+/** How one memory is used over a frame. */
+export interface Life {
+  readonly memory: Memory;
+  usage: number;
+  /** The first and last step that use it; an output lasts one past the end. */
+  readonly first: number;
+  last: number;
+  /** Its place among the allocations. Unset for an import. */
+  allocation: number | undefined;
+  /** Whether its contents outlast the frame. */
+  kept: boolean;
+}
+
+/** One texture or buffer to create. */
+export interface Allocation {
+  readonly shape: Shape;
+  usage: number;
+  /** What lives in it, one after another. */
+  readonly memories: Memory[];
+  readonly kept: boolean;
+}
+
+export interface Placement {
+  /** By memory id. */
+  readonly lives: readonly Life[];
+  readonly allocations: readonly Allocation[];
+  /** The allocation that holds the copy of each copied state. */
+  readonly copies: ReadonlyMap<State, number>;
+}
+
+/** Whether a texture has to go through a shader to be read back. */
+export function isOpaque({ format, samples }: Shape): boolean {
+  return samples > 1 || !!format?.startsWith("depth24");
+}
+
+function usageOf({ memory: { shape, source }, role, writes, clear, cells }: Access): number {
+  const flags = shape.format ? TEXTURE_USAGE : BUFFER_USAGE;
+  const cleared = !clear ? 0 : shape.format ? TEXTURE_USAGE.attachment : BUFFER_USAGE["copy-dst"];
+  if (role === "output") return source === "imported" ? 0 : isOpaque(shape) ? TEXTURE_USAGE.sampled : flags["copy-src"];
+  if (role === "copy") return flags[writes ? "copy-dst" : "copy-src"];
+  if (role === "clear") return cleared;
+  if (role === "color" || role === "depth" || role === "resolve") return TEXTURE_USAGE.attachment;
+  if (role === "sampled") return TEXTURE_USAGE.sampled;
+  // A pass that writes several mips may build each from the one before.
+  if (shape.format) {
+    return TEXTURE_USAGE.storage | cleared | (cells.at(-1)! - cells[0] >= shape.layers ? TEXTURE_USAGE.sampled : 0);
+  }
+  return BUFFER_USAGE[role] | cleared;
+}
+
+/** Memory that carries contents from plan to plan is made ready for any reader that a later plan may bring. */
+function standingUsage({ source, shape }: Memory): number {
+  if (source !== "history" && source !== "data") return 0;
+  if (!shape.format) return Object.values(BUFFER_USAGE).reduce((all: number, flag) => all | flag, 0);
+  const attached = formatInfo(shape.format).depth || shape.samples > 1 ? TEXTURE_USAGE.attachment : 0;
+  return TEXTURE_USAGE.sampled | TEXTURE_USAGE["copy-src"] | TEXTURE_USAGE["copy-dst"] | attached;
+}
+
+function lifetimes(steps: readonly Step[], end: Node): Life[] {
+  const lives: Life[] = [];
+  [...steps, { nodes: [end] }].forEach(({ nodes }, step) => {
+    for (const { task } of nodes) {
+      for (const access of task.accesses) {
+        const { memory } = access, kept = !!memory.source;
+        const life = lives[memory.id] ??= {
+          memory,
+          usage: standingUsage(memory),
+          first: step,
+          last: step,
+          allocation: undefined,
+          kept,
+        };
+        life.usage |= usageOf(access);
+        life.last = step;
+      }
+    }
+  });
+  return lives;
+}
+
+/** Infers usage flags, and gives each memory an allocation: one that an equal shape has finished with, if it can. */
+export function allocate(steps: readonly Step[], end: Node, { retained, copied }: Keeping, share: boolean): Placement {
+  const lives = lifetimes(steps, end), allocations: Allocation[] = [], copies = new Map<State, number>();
+  for (const { memory } of retained) lives[memory.id].kept = true;
+
+  for (const state of copied) {
+    const { memory, memory: { shape } } = state,
+      mip = mipOf(state),
+      flags = shape.format ? TEXTURE_USAGE : BUFFER_USAGE;
+    const extent = { width: mipSide(shape.width, mip), height: mipSide(shape.height, mip), mips: 1, layers: 1 };
+    const usage = flags["copy-src"] | flags["copy-dst"];
+    const variant = `${memory.variant} copy of version ${state.write!.version.join(".")}, part ${state.cell}`.trim();
+    const copy = { ...memory, variant, name: `${memory.name} (copy)` };
+    lives[memory.id].usage |= usage;
+    copies.set(state, allocations.length);
+    allocations.push({
+      shape: shape.format ? textureShape(shape.format, extent, shape.samples) : shape,
+      usage: usage | (shape.samples > 1 ? TEXTURE_USAGE.attachment : 0),
+      memories: [copy],
+      kept: true,
+    });
+  }
+
+  const starting: Life[][] = [], ending: Life[][] = [], free = new Map<string, number[]>();
+  lives.forEach((life) => life.memory.source !== "imported" && (starting[life.first] ??= []).push(life));
+  for (let step = 0; step <= steps.length; step++) {
+    for (const life of starting[step] ?? []) {
+      const { memory, kept } = life;
+      life.allocation = (kept ? undefined : free.get(memory.shape.key)?.pop()) ??
+        allocations.push({ shape: memory.shape, usage: 0, memories: [], kept }) - 1;
+      allocations[life.allocation].usage |= life.usage;
+      allocations[life.allocation].memories.push(memory);
+      if (share && !kept) (ending[life.last] ??= []).push(life);
+    }
+    for (const { memory: { shape: { key } }, allocation } of ending[step] ?? []) {
+      if (!free.has(key)) free.set(key, []);
+      free.get(key)!.push(allocation!);
+    }
+  }
+  return { lives, allocations, copies };
+}

@@ -1,0 +1,65 @@
+import { isCount } from "../handles.ts";
+import type { Plan } from "../plan.ts";
+import type { Size } from "../resources.ts";
+import { allocate, type Placement } from "./allocate.ts";
+import { cull } from "./cull.ts";
+import { expand } from "./expand.ts";
+import { explain } from "./explain.ts";
+import { flatten } from "./flatten.ts";
+import { keep, type Keeping } from "./keep.ts";
+import { link } from "./link.ts";
+import { merge, type Step } from "./merge.ts";
+import { cannotCompile, type GraphOptions, type Listed, type Node, type Optimizations } from "./model.ts";
+import { depthFirst, type Precedence, precedence, refuseCycles } from "./order.ts";
+import { schedule } from "./schedule.ts";
+
+/** All that the stages have worked out. The executor runs from this, and a `Plan` is its public face. */
+export interface Compiled {
+  readonly size: Size;
+  readonly listed: readonly Listed[];
+  /** The full names of the passes and the groups. */
+  readonly names: ReadonlySet<string>;
+  /** Every node, before culling. */
+  readonly declared: readonly Node[];
+  /** The node that reads the outputs. */
+  readonly end: Node;
+  readonly before: Precedence;
+  readonly keeping: Keeping;
+  readonly steps: readonly Step[];
+  readonly placement: Placement;
+}
+
+/** Spells out the `optimize` option. */
+export function optimizations({ optimize = true }: GraphOptions): Optimizations {
+  const on = optimize !== false;
+  return { schedule: on, share: on, merge: on, skip: on, discard: on, ...typeof optimize === "object" && optimize };
+}
+
+/** Runs the stages. */
+export function runStages(options: GraphOptions): Compiled {
+  const { passes, outputs = [] } = options, size: Size = [options.size?.[0], options.size?.[1]];
+  if (!size.every((side) => isCount(side))) {
+    throw cannotCompile("invalid", `its size is ${size.join("x")}. Use whole pixels, from 1x1.`, []);
+  }
+  const enabled = optimizations(options);
+
+  const { listed, names } = flatten(passes, size, new Set(options.off));
+  const declared = link(expand(listed, outputs, size));
+  const live = cull(declared), intact = declared.every(({ task }, i) => task === live[i]);
+  if (!intact) refuseCycles(declared);
+  const nodes = intact ? declared : link(live), end = nodes.at(-1)!;
+  const before = precedence(nodes), plain = depthFirst(nodes, before);
+  const keeping = keep(plain, enabled.skip);
+  const order = enabled.schedule ? schedule(nodes, before, plain, keeping) : plain;
+  const steps = merge(order, keeping.cadence, enabled);
+  const placement = allocate(steps, end, keeping, enabled.share);
+  return { size, listed, names, declared, end, before, keeping, steps, placement };
+}
+
+/**
+ * Works out a frame without running it: the order, what is culled and merged, and the memory. It needs no device, and
+ * throws a `GraphError` for a graph that cannot run.
+ */
+export function compile(options: GraphOptions): Plan {
+  return explain(runStages(options));
+}

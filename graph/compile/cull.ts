@@ -1,0 +1,29 @@
+import type { Node, Task } from "./model.ts";
+
+/** Whether a task is kept for its own sake. */
+export function isRoot({ kind, listed, accesses }: Task): boolean {
+  return kind === "end" || (!!listed?.pass.sideEffect && !listed.off) ||
+    accesses.some(({ writes, memory }) => writes && memory.source === "imported");
+}
+
+/** The tasks that the outputs, imports and side effects need, less the resolves that nothing of theirs reads. */
+export function cull(nodes: readonly Node[]): Task[] {
+  const live = new Uint8Array(nodes.length), stack = nodes.filter(({ task }) => isRoot(task));
+  for (const { id } of stack) live[id] = 1;
+  while (stack.length) {
+    for (const state of stack.pop()!.inputs) {
+      // History's reader needs the copy that saves it for the next frame.
+      const needed = state.memory.source === "history" ? state.next!.writer : state.writer;
+      if (!needed || live[needed.id]) continue;
+      live[needed.id] = 1;
+      stack.push(needed);
+    }
+  }
+  return nodes.filter(({ id }) => live[id]).map(({ task, outputs }) => {
+    const unread = outputs.filter(({ write, readers }) =>
+      write!.role === "resolve" && !readers.some(({ node }) => live[node.id])
+    );
+    if (!unread.length) return task;
+    return { ...task, accesses: task.accesses.filter((access) => !unread.some(({ write }) => write === access)) };
+  });
+}

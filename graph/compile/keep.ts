@@ -1,0 +1,84 @@
+import type { Gate } from "../passes.ts";
+import { isAttachment, type Node, type State } from "./model.ts";
+
+/** How often a node runs: in every frame, when something has changed, or when its gates allow. */
+export type Cadence = "always" | "change" | readonly Gate[];
+
+/** What it takes for nodes to sit out a frame. */
+export interface Keeping {
+  /** By node id. */
+  readonly cadence: readonly Cadence[];
+  /** By node id: why a change to the node cannot be seen, if it cannot. */
+  readonly blind: readonly (string | undefined)[];
+  /** Results that stay where they are from frame to frame. */
+  readonly retained: ReadonlySet<State>;
+  /** Results that something draws over, so that a copy is put aside, and put back when their writer sits out. */
+  readonly copied: ReadonlySet<State>;
+  /** By node id: the nodes that must run whenever it does. */
+  readonly forces: readonly (readonly { readonly node: Node; readonly why: string }[])[];
+}
+
+function whyBlind({ task: { listed }, inputs, outputs }: Node, skip: boolean): string | undefined {
+  if (!skip) return "skipping is turned off";
+  if (!listed) return "it saves history";
+  if (!listed.off && !listed.pass.dependsOn) return "it declares no dependsOn";
+  const written = outputs.find(({ memory }) => memory.source === "imported");
+  if (written) return `it writes the import "${written.memory.name}"`;
+  const unseen = inputs.find(({ memory: { source, origin }, writer }) =>
+    source === "history" || (source === "imported" && (writer || !origin.imported!.revision))
+  );
+  return unseen && `it reads "${unseen.memory.name}", where change cannot be seen`;
+}
+
+/** Whether a cell is written, or read before its last write, by nodes of more than one cadence. */
+function isRestless(first: State, cadence: readonly Cadence[]): boolean {
+  const own = cadence[first.writer!.id];
+  for (let state = first; state.next; state = state.next) {
+    if (cadence[state.next.writer!.id] !== own || state.readers.some(({ node }) => cadence[node.id] !== own)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/** Decides which nodes may be skipped, and how each result survives that. `order` is any legal order. */
+export function keep(order: readonly Node[], skip: boolean): Keeping {
+  const cadence = new Array<Cadence>(order.length), blind = new Array<string | undefined>(order.length);
+  const forces = order.map((): { node: Node; why: string }[] => []);
+  const retained = new Set<State>(), copied = new Set<State>();
+
+  for (const node of order) {
+    let why = whyBlind(node, skip);
+    const busy = why ? undefined : node.inputs.find(({ writer }) => writer && cadence[writer.id] === "always");
+    if (busy) why = `"${busy.writer!.task.name}" writes its input "${busy.memory.name}" every frame`;
+    blind[node.id] = why;
+    cadence[node.id] = node.task.listed?.gates ?? (why ? "always" : "change");
+  }
+
+  function settle(state: State, restless: boolean): void {
+    const writer = state.writer!, own = cadence[writer.id], { memory, readers, next } = state;
+    if (own === "always") return;
+    // Those who go on drawing into the same attachments run together with the writer, so they need nothing kept.
+    const needed = readers.some(({ node, access }) =>
+      !isAttachment(access) || node.task.attachments !== writer.task.attachments || cadence[node.id] !== own
+    );
+    const keeper = !needed || memory.source ? undefined : restless ? copied : next ? undefined : retained;
+    keeper?.add(state);
+    for (const { node } of readers) {
+      forces[writer.id].push({ node, why: `its input "${memory.name}" changed` });
+      if (!keeper) forces[node.id].push({ node: writer, why: `"${node.task.name}" needs "${memory.name}" afresh` });
+    }
+    if (next && !restless) {
+      forces[writer.id].push({ node: next.writer!, why: `"${writer.task.name}" drew over "${memory.name}"` });
+    }
+  }
+
+  for (const { outputs } of order) {
+    for (const first of outputs) {
+      if (first.previous!.writer) continue;
+      const restless = isRestless(first, cadence);
+      for (let state: State | undefined = first; state; state = state.next) settle(state, restless);
+    }
+  }
+  return { cadence, blind, retained, copied, forces };
+}

@@ -1,0 +1,110 @@
+import type { Cadence } from "./keep.ts";
+import { type Access, isAttachment, type Node, overlap, type State } from "./model.ts";
+
+/** How a GPU pass treats one attachment. */
+export interface Attachment {
+  /** The first use in the step, which gives the clear value. */
+  readonly access: Access;
+  readonly load: "clear" | "load" | "read-only";
+  readonly store: "store" | "discard" | "read-only";
+  readonly resolve: Access | undefined;
+}
+
+/** Nodes that run as one GPU pass, or one node that copies or clears. */
+export interface Step {
+  readonly nodes: readonly Node[];
+  readonly attachments: readonly Attachment[];
+  /** Why this render pass is not part of the step before it. */
+  readonly notMerged: string | undefined;
+}
+
+/** Why `node` cannot go on in the GPU pass of `last`, or undefined if it can. */
+export function whyApart(last: Node, node: Node, cadence: readonly Cadence[]): string | undefined {
+  const a = last.task, b = node.task;
+  if (a.kind !== "render") return `"${a.name}" before it is no render pass`;
+  for (const access of b.accesses) {
+    if (!isAttachment(access) && a.accesses.some((other) => other.writes && overlap(other, access))) {
+      return `it uses "${access.memory.name}", which "${a.name}" writes, in a shader`;
+    }
+  }
+  if (a.attachments !== b.attachments) {
+    const colors = ({ task }: Node) => task.accesses.filter(({ role }) => role === "color");
+    const [ours, theirs] = [node, last].map((n) => colors(n).map(({ memory, cells }) => [memory.id, cells]).join());
+    return `it has ${ours === theirs ? "another depth attachment" : "other colour attachments"} than "${a.name}"`;
+  }
+  for (const { role, loads, writes, memory } of b.accesses) {
+    if (role === "storage" && writes) return `it writes "${memory.name}" as storage`;
+    if (role !== "resolve" && !loads) return `it clears "${memory.name}"`;
+  }
+  if (a.accesses.some(({ role }) => role === "resolve")) return `"${a.name}" ends in a resolve`;
+  if (cadence[last.id] !== cadence[node.id]) return `it does not run in the same frames as "${a.name}"`;
+}
+
+/** What a step's nodes do to memory, as far as that limits who may join. Keys are cells. */
+class Hazards {
+  readonly #written = new Set<string>();
+  readonly #inShader = new Set<string>();
+
+  /** Adds a node, and says whether the step now both writes something and reads it in a shader. */
+  add({ task }: Node): string | undefined {
+    let why: string | undefined;
+    for (const access of task.accesses) {
+      for (const cell of access.cells) {
+        const key = `${access.memory.id}:${cell}`, inShader = !isAttachment(access);
+        if ((inShader && this.#written.has(key)) || (access.writes && this.#inShader.has(key))) {
+          why = `one GPU pass cannot both write "${access.memory.name}" and read it in a shader`;
+        }
+        if (access.writes) this.#written.add(key);
+        if (inShader) this.#inShader.add(key);
+      }
+    }
+    return why;
+  }
+}
+
+function attachmentsOf(nodes: readonly Node[], discard: boolean): Attachment[] {
+  const attachments: Attachment[] = [], last = nodes[nodes.length - 1];
+  for (const access of nodes[0].task.accesses) {
+    if (!isAttachment(access)) continue;
+    const { memory, cells: [cell] } = access;
+    let final: State | undefined;
+    for (const { outputs } of nodes) final = outputs.find((s) => s.memory === memory && s.cell === cell) ?? final;
+    const stored = !discard || memory.source || final?.readers.some(({ node }) => !nodes.includes(node));
+    attachments.push({
+      access,
+      load: !final ? "read-only" : access.loads ? "load" : "clear",
+      store: !final ? "read-only" : stored ? "store" : "discard",
+      resolve: last.task.accesses.find((a) => a.role === "resolve" && a.memory.origin === memory.origin),
+    });
+  }
+  return attachments;
+}
+
+/** Cuts the order into GPU passes, and infers their load and store ops. */
+export function merge(
+  order: readonly Node[],
+  cadence: readonly Cadence[],
+  enabled: { readonly merge: boolean; readonly discard: boolean },
+): Step[] {
+  const runs: { nodes: Node[]; notMerged: string | undefined }[] = [];
+  let hazards: Hazards | undefined;
+  for (const node of order) {
+    if (node.task.kind === "end") continue;
+    const run = runs.at(-1), candidate = run && node.task.kind === "render";
+    let why = !candidate
+      ? undefined
+      : enabled.merge
+      ? whyApart(run.nodes.at(-1)!, node, cadence)
+      : "merging is turned off";
+    if (candidate && !why) {
+      if (!hazards) (hazards = new Hazards()).add(run.nodes[0]);
+      why = hazards.add(node);
+    }
+    if (candidate && !why) run.nodes.push(node);
+    else {
+      runs.push({ nodes: [node], notMerged: why });
+      hazards = undefined;
+    }
+  }
+  return runs.map(({ nodes, notMerged }) => ({ nodes, attachments: attachmentsOf(nodes, enabled.discard), notMerged }));
+}

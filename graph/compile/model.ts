@@ -1,0 +1,159 @@
+/** The data that the compiler's stages hand to one another. None of it knows of a GPU. */
+
+import { GraphError, type GraphErrorCode } from "../../shaders/error.ts";
+import type { Gate, Group, Pass } from "../passes.ts";
+import type { BufferResource, BufferUse, Handle, Size, TextureResource } from "../resources.ts";
+import type { Version } from "../version.ts";
+
+/** Switches for what the compiler does beyond ordering and culling. None of them changes a pixel. */
+export interface Optimizations {
+  /** Choose the order that allocates least. */
+  readonly schedule: boolean;
+  /** Let resources whose lifetimes do not overlap share memory. */
+  readonly share: boolean;
+  /** Run neighbours on the same attachments as one GPU pass. */
+  readonly merge: boolean;
+  /** Leave out passes whose result has not changed. */
+  readonly skip: boolean;
+  /** Do not store attachments that nothing reads. */
+  readonly discard: boolean;
+}
+
+/** A frame, as data. */
+export interface GraphOptions {
+  /** What textures without a size follow. */
+  readonly size: Size;
+  /** In any order. */
+  readonly passes: readonly Pass[];
+  /** What the frame is for, and what `read` can return. Passes that write imports need none. */
+  readonly outputs?: readonly Handle[];
+  /** Passes and groups that start switched off, by name. */
+  readonly off?: Iterable<string>;
+  /** Default: everything. `false` is the reference mode: nothing, and fresh targets are filled with garbage. */
+  readonly optimize?: boolean | Partial<Optimizations>;
+}
+
+/** The size and format of a texture, or the size of a buffer. Equal shapes can share memory. */
+export interface Shape {
+  readonly key: string;
+  /** Unset for a buffer, which counts as one pixel. */
+  readonly format?: GPUTextureFormat;
+  readonly width: number;
+  readonly height: number;
+  readonly mips: number;
+  readonly layers: number;
+  readonly samples: number;
+  readonly bytes: number;
+}
+
+/** A resource at the graph's size, or one that the compiler derives from it, such as its history. */
+export interface Memory {
+  readonly id: number;
+  name: string;
+  readonly origin: TextureResource | BufferResource;
+  /** Tells the memories of one origin apart; empty for the resource itself. */
+  readonly variant: string;
+  readonly shape: Shape;
+  /** Where its contents come from, if it has any when a frame starts. */
+  readonly source?: "imported" | "data" | "history";
+  /** The versions that some listed pass writes, switched off or not. */
+  readonly written: Set<string>;
+}
+
+export interface Range {
+  readonly mip: number;
+  readonly mips: number;
+  readonly layer: number;
+  readonly layers: number;
+}
+
+export type Role = "color" | "depth" | "resolve" | "sampled" | "copy" | "clear" | "output" | BufferUse;
+
+/** One use of some memory by a task. */
+export interface Access {
+  readonly memory: Memory;
+  readonly handle: Handle;
+  readonly version: Version;
+  readonly range: Range;
+  /** The range's mips and layers, each as `mip * layers + layer`. */
+  readonly cells: readonly number[];
+  readonly role: Role;
+  readonly writes: boolean;
+  /** Whether it needs what the memory holds. A read always does. */
+  readonly loads: boolean;
+  /** What a write that does not load starts from: RGBA, or depth and stencil. Unset if it overwrites everything. */
+  readonly clear: readonly number[] | undefined;
+  /** Its name among the pass's resources. */
+  readonly key: string | undefined;
+}
+
+export type Leaf = Exclude<Pass, Group>;
+
+/** A pass as its list places it. */
+export interface Listed {
+  readonly name: string;
+  readonly pass: Leaf;
+  /** The names of its groups, each with a slash. */
+  readonly scope: string;
+  /** Its own gate and its groups'. Equal lists are one array. */
+  readonly gates: readonly Gate[] | undefined;
+  readonly off: boolean;
+}
+
+/** One piece of work: a pass, what stands in for one that is off, a copy that saves history, or the frame's end. */
+export interface Task {
+  readonly name: string;
+  readonly kind: "render" | "compute" | "copy" | "clear" | "end";
+  readonly listed: Listed | undefined;
+  readonly accesses: readonly Access[];
+  /** Equal for tasks that draw into the same attachments; empty for those that do not draw. */
+  readonly attachments: string;
+}
+
+/** What one mip of one layer holds from one write to the next. */
+export interface State {
+  readonly memory: Memory;
+  readonly cell: number;
+  /** Unset for what it holds when the frame starts. */
+  readonly writer: Node | undefined;
+  readonly write: Access | undefined;
+  readonly readers: { readonly node: Node; readonly access: Access }[];
+  previous: State | undefined;
+  next: State | undefined;
+}
+
+/** A task, linked to the others through the states that it needs and makes. */
+export interface Node {
+  /** Its place in the list, which is sorted by name. */
+  readonly id: number;
+  readonly task: Task;
+  readonly inputs: State[];
+  readonly outputs: State[];
+}
+
+/** The error for a graph that does not compile. */
+export function cannotCompile(code: GraphErrorCode, why: string, passes: string[], resource?: string): GraphError {
+  return new GraphError(code, `Cannot compile graph: ${why}`, { passes, resource });
+}
+
+export function mipOf({ memory, cell }: Pick<State, "memory" | "cell">): number {
+  return Math.floor(cell / memory.shape.layers);
+}
+
+export function layerOf({ memory, cell }: Pick<State, "memory" | "cell">): number {
+  return cell % memory.shape.layers;
+}
+
+/** Names a cell for an error. */
+export function cellName(memory: Memory, cell: number, name: string = memory.name): string {
+  const place = { memory, cell };
+  return memory.shape.format ? `"${name}" (mip ${mipOf(place)}, layer ${layerOf(place)})` : `"${name}"`;
+}
+
+export function isAttachment({ role }: Access): boolean {
+  return role === "color" || role === "depth";
+}
+
+export function overlap(a: Access, b: Access): boolean {
+  return a.memory === b.memory && a.cells.some((cell) => b.cells.includes(cell));
+}

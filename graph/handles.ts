@@ -1,0 +1,143 @@
+import { GraphError } from "../shaders/error.ts";
+import { fullMipCount, mipSide } from "../shaders/formats.ts";
+import type {
+  Buffer,
+  BufferResource,
+  BufferUse,
+  Extent,
+  Size,
+  Texture,
+  TextureResource,
+  Versioned,
+  ViewOptions,
+} from "./resources.ts";
+import { nextVersion, type Version } from "./version.ts";
+
+/** Whether `value` is a whole number of at least `least`. */
+export function isCount(value: unknown, least = 1): value is number {
+  return Number.isInteger(value) && value as number >= least;
+}
+
+/** The size and mip count of a whole texture. */
+export function wholeExtent(resource: TextureResource, graphSize?: Size): Extent {
+  const { name, size, scale, layers } = resource;
+  if (!size && !graphSize) {
+    throw new GraphError("invalid", `Cannot measure "${name}": it follows the graph's size. Pass that size.`, {
+      resource: name,
+    });
+  }
+  const width = size?.[0] ?? Math.max(1, Math.floor(graphSize![0] * scale));
+  const height = size?.[1] ?? Math.max(1, Math.floor(graphSize![1] * scale));
+  const most = fullMipCount(width, height), mips = resource.mips === "all" ? most : resource.mips;
+  if (mips > most) {
+    const why = `${width}x${height} has room for ${most} mips, not ${mips}. Use mips: "all", or a larger size.`;
+    throw new GraphError("invalid", `Cannot make texture "${name}": ${why}`, { resource: name });
+  }
+  return { width, height, mips, layers };
+}
+
+class VersionHandle<Resource extends { name: string }> implements Versioned {
+  readonly resource: Resource;
+  readonly name: string;
+  readonly version: Version = [0];
+  readonly first: boolean = true;
+  readonly history: boolean = false;
+
+  constructor(resource: Resource) {
+    this.resource = resource;
+    this.name = resource.name;
+  }
+
+  protected with(changes: object): this {
+    return Object.assign(Object.create(Object.getPrototypeOf(this)), this, changes);
+  }
+
+  protected refuse(action: string, why: string): GraphError {
+    return new GraphError("invalid", `Cannot ${action} "${this.name}": ${why}`, { resource: this.resource.name });
+  }
+
+  next(label?: string): this {
+    if (this.history) throw this.refuse("step on from", "the last frame can only be read.");
+    const version = nextVersion(this.version);
+    return this.with({ version, first: false, name: `${this.resource.name}.${label ?? version.join(".")}` });
+  }
+
+  previous(): this {
+    if (this.history) throw this.refuse("go back from", "history is one frame deep. Copy it to a texture of its own.");
+    return this.with({ history: true, name: `${this.name}.previous` });
+  }
+
+  forward(): this {
+    return this.with({ version: [...this.version, 0] });
+  }
+}
+
+/** Implements {@linkcode Texture}. */
+export class TextureHandle extends VersionHandle<TextureResource> implements Texture {
+  readonly kind = "texture";
+  readonly format = this.resource.format;
+  readonly dimension = this.resource.dimension;
+  readonly range: Texture["range"] = { mip: 0, layer: 0, layers: this.resource.layers };
+  readonly unresolved: boolean = false;
+
+  view({ mip, mips, layer, layers }: ViewOptions): Texture {
+    const { range } = this, whole = layer === undefined && layers === undefined;
+    const mipsHere = range.mips ?? this.resource.mips;
+    const dimension = whole ? this.dimension : layers === undefined ? "2d" : "2d-array";
+    layers ??= whole ? range.layers : 1;
+    if (!isCount(layer ?? 0, 0) || !isCount(layers) || (layer ?? 0) + layers > range.layers) {
+      throw this.refuse(`view ${layers} layers from layer ${layer ?? 0} of`, `it has ${range.layers}.`);
+    }
+    const count = mips === "all" || mips === undefined ? 1 : mips;
+    if (!isCount(mip ?? 0, 0) || !isCount(count) || (mipsHere !== "all" && (mip ?? 0) + count > mipsHere)) {
+      throw this.refuse(`view ${count} mips from mip ${mip ?? 0} of`, `it has ${mipsHere}.`);
+    }
+    if (mips === "all" && mipsHere !== "all") mips = mipsHere - (mip ?? 0);
+    return this.with({
+      dimension,
+      range: {
+        mip: range.mip + (mip ?? 0),
+        mips: mips ?? (mip === undefined ? range.mips : 1),
+        layer: range.layer + (layer ?? 0),
+        layers,
+      },
+    });
+  }
+
+  mip(mip: number): Texture {
+    return this.view({ mip });
+  }
+
+  layer(layer: number): Texture {
+    return this.view({ layer });
+  }
+
+  samples(): Texture {
+    return this.with({ unresolved: true });
+  }
+
+  extent(graphSize?: Size): Extent {
+    const whole = wholeExtent(this.resource, graphSize), { mip, mips, layers } = this.range;
+    const count = typeof mips === "number" ? mips : Math.max(1, whole.mips - mip);
+    if (mip + count > whole.mips) {
+      throw this.refuse(
+        `use mip ${mip + count - 1} of`,
+        `at ${whole.width}x${whole.height} it has ${whole.mips} mips.`,
+      );
+    }
+    return { width: mipSide(whole.width, mip), height: mipSide(whole.height, mip), mips: count, layers };
+  }
+}
+
+/** Implements {@linkcode Buffer}. */
+export class BufferHandle extends VersionHandle<BufferResource> implements Buffer {
+  readonly kind = "buffer";
+  readonly use: BufferUse = "storage";
+
+  as(use: BufferUse): Buffer {
+    if (!["storage", "vertex", "index", "indirect", "uniform"].includes(use)) {
+      throw this.refuse(`read as "${use}" the buffer`, "use storage, vertex, index, indirect or uniform.");
+    }
+    return this.with({ use });
+  }
+}

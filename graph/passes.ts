@@ -1,0 +1,145 @@
+import type { PassContext, RenderContext } from "./context.ts";
+import type { Buffer, Handle, Size, Texture } from "./resources.ts";
+
+/** A colour attachment. It is cleared when it is a first version or names `clear`, and loaded otherwise. */
+export type ColorTarget = Texture | {
+  readonly target: Texture;
+  readonly clear?: readonly [number, number, number, number];
+};
+
+/** A depth attachment: written, and cleared (to 1) or loaded as a colour is; or only tested. */
+export type DepthTarget =
+  | Texture
+  | { readonly target: Texture; readonly clear?: number; readonly clearStencil?: number }
+  | { readonly test: Texture };
+
+/** Storage that a pass writes. A first version starts as zeros, unless the pass promises to `overwrite` all of it. */
+export type StorageTarget = Handle | { readonly target: Handle; readonly overwrite: boolean };
+
+/** What a pass reads, under names of your choice. */
+export type Reads = Readonly<Record<string, Handle>>;
+
+/** The storage that a pass writes, under names of your choice. */
+export type Writes = Readonly<Record<string, StorageTarget>>;
+
+/** The GPU objects behind a pass's `reads` and `writes`. */
+export type Resolved<Named> = {
+  readonly [Name in keyof Named]: Named[Name] extends Buffer | { readonly target: Buffer } ? GPUBuffer : GPUTextureView;
+};
+
+/** Says whether passes may run in this frame. `memo` is the function's own, one for each graph. */
+export type Gate = (frame: number, memo: Record<string, unknown>) => boolean;
+
+/** When a pass runs. */
+export interface PassTiming {
+  /**
+   * Everything besides its resources that the pass's result depends on. With it, the pass runs only when one of these
+   * values (compared by `Object.is`) or an input has changed. Without it, the pass runs every frame.
+   */
+  readonly dependsOn?: () => readonly unknown[];
+  /** While this says no, the pass waits and its readers get its last result. Frames with a new plan run regardless. */
+  readonly when?: Gate;
+  /** Keeps the pass even if no output needs it. */
+  readonly sideEffect?: boolean;
+  /** Called at the end of every frame, even one in which the pass is culled, off or skipped. */
+  readonly afterFrame?: () => void;
+}
+
+/** What render and compute passes have in common. */
+export interface PassOptions<R extends Reads, W extends Writes> extends PassTiming {
+  /** Textures that it samples and buffers that it reads. */
+  readonly reads?: R;
+  /** Storage textures and buffers that it writes. */
+  readonly writes?: W;
+  /** While the pass is switched off, its first target gets a copy of this. */
+  readonly bypass?: Handle;
+}
+
+/** Describes a render pass. */
+export interface RenderPassOptions<R extends Reads = Reads, W extends Writes = Writes> extends PassOptions<R, W> {
+  /** Its colour attachments, by location. */
+  readonly color?: readonly ColorTarget[];
+  /** Its depth and stencil attachment. */
+  readonly depth?: DepthTarget;
+  /** Records the draws. After a GPU error it is called once more, to find the pass at fault. */
+  run(pass: GPURenderPassEncoder, resources: Resolved<R & W>, context: RenderContext): void;
+}
+
+/** Describes a compute pass. */
+export interface ComputePassOptions<R extends Reads = Reads, W extends Writes = Writes> extends PassOptions<R, W> {
+  /** Records the dispatches. After a GPU error it is called once more, to find the pass at fault. */
+  run(pass: GPUComputePassEncoder, resources: Resolved<R & W>, context: PassContext): void;
+}
+
+/** Describes a copy. */
+export interface CopyPassOptions extends PassTiming {
+  /** What to copy. */
+  readonly source: Handle;
+  /** Where to: the same size and format. */
+  readonly target: Handle;
+}
+
+/** Passes under one name. */
+export interface Group {
+  /** Tells it from other passes. */
+  readonly kind: "group";
+  /** Comes before its passes' names, with a slash. */
+  readonly name: string;
+  /** Its passes, or a function that makes them for the graph's size. */
+  readonly passes: readonly Pass[] | ((size: Size) => readonly Pass[]);
+  /** Holds back all of its passes, as a pass's own `when` does. */
+  readonly when?: Gate;
+}
+
+/** A pass, or a group of them. It is plain data: one list can serve any number of graphs and devices. */
+export type Pass =
+  | ({ readonly kind: "render"; readonly name: string } & RenderPassOptions)
+  | ({ readonly kind: "compute"; readonly name: string } & ComputePassOptions)
+  | ({ readonly kind: "copy"; readonly name: string } & CopyPassOptions)
+  | Group;
+
+/**
+ * Declares a pass that draws.
+ *
+ * @example
+ * ```ts
+ * import { compile, renderPass, texture } from "@passgraph/core";
+ *
+ * const a = texture("a", { format: "rgba8unorm" }), b = texture("b", { format: "rgba8unorm" });
+ * const passes = [
+ *   renderPass("blur", { reads: { source: a }, color: [b], run(pass, { source }) {} }),
+ *   renderPass("draw", { color: [a], run(pass) {} }),
+ * ];
+ * compile({ size: [1280, 720], passes, outputs: [b] }).order; // ["draw", "blur"]
+ * ```
+ */
+export function renderPass<R extends Reads = Record<never, never>, W extends Writes = Record<never, never>>(
+  name: string,
+  options: RenderPassOptions<R, W>,
+): Pass {
+  return { ...options as RenderPassOptions, kind: "render", name };
+}
+
+/** Declares a pass that dispatches compute shaders. */
+export function computePass<R extends Reads = Record<never, never>, W extends Writes = Record<never, never>>(
+  name: string,
+  options: ComputePassOptions<R, W>,
+): Pass {
+  return { ...options as ComputePassOptions, kind: "compute", name };
+}
+
+/** The `dependsOn` of a pass whose result follows from its resources alone. */
+export const NOTHING = (): readonly unknown[] => [];
+
+/** Declares a copy between two textures or two buffers. It takes every mip when both have as many, else the first. */
+export function copyPass(name: string, options: CopyPassOptions): Pass {
+  return { dependsOn: NOTHING, ...options, kind: "copy", name };
+}
+
+/**
+ * Puts passes under one name, to be listed, switched and held back together. Textures that only it uses may repeat
+ * names from other groups. Passes that depend on the graph's size come from a function.
+ */
+export function group(name: string, passes: Group["passes"], options: { readonly when?: Gate } = {}): Group {
+  return { kind: "group", name, passes, when: options.when };
+}

@@ -1,0 +1,138 @@
+import type { TextureData } from "../shaders/texture_data.ts";
+import type { Version } from "./version.ts";
+
+/** A width and a height, in pixels. */
+export type Size = readonly [width: number, height: number];
+
+/** What a texture is, whichever version or part of it a pass names. */
+export interface TextureResource {
+  /** Names it in plans and errors. */
+  readonly name: string;
+  /** Its format. */
+  readonly format: GPUTextureFormat;
+  /** Its shape. */
+  readonly dimension: "2d" | "2d-array" | "cube";
+  /** Its size, unless it follows the graph's. */
+  readonly size?: Size;
+  /** What share of the graph's size it has, when it follows that. */
+  readonly scale: number;
+  /** How many mips it has. */
+  readonly mips: number | "all";
+  /** How many layers it has. */
+  readonly layers: number;
+  /** Samples a pixel. */
+  readonly samples: number;
+  /** Set when the user owns it. */
+  readonly imported?: Imported<GPUTexture>;
+  /** Set when it holds fixed pixels. */
+  readonly data?: TextureData;
+}
+
+/** What a buffer is, whichever version of it a pass names. */
+export interface BufferResource {
+  /** Names it in plans and errors. */
+  readonly name: string;
+  /** Its size in bytes. */
+  readonly size: number;
+  /** Set when the user owns it. */
+  readonly imported?: Imported<GPUBuffer>;
+}
+
+/** Where an imported resource comes from. */
+export interface Imported<T> {
+  /** The resource, or a function that gives it each frame. */
+  readonly source: T | (() => T);
+  /** Gives a value that changes whenever the contents do. Without it, readers run every frame. */
+  readonly revision?: () => unknown;
+}
+
+/** Some of a texture's mips and layers, counted from those of the handle that it narrows. */
+export interface ViewOptions {
+  /** The first mip. Alone, it selects just that one. */
+  readonly mip?: number;
+  /** How many mips. */
+  readonly mips?: number | "all";
+  /** The first layer. Alone, it selects just that one, as a 2D texture. */
+  readonly layer?: number;
+  /** How many layers, as an array. */
+  readonly layers?: number;
+}
+
+/** The size of a handle's first mip, and how many mips and layers it spans. */
+export interface Extent {
+  /** In pixels. */
+  readonly width: number;
+  /** In pixels. */
+  readonly height: number;
+  /** How many mips. */
+  readonly mips: number;
+  /** How many layers. */
+  readonly layers: number;
+}
+
+/** What textures and buffers have in common: each names one version of some memory. */
+export interface Versioned {
+  /** The resource's name, with this version's label. */
+  readonly name: string;
+  /** Which step of the resource's life this is. */
+  readonly version: Version;
+  /** Whether no version comes before this one, so that its writer starts from cleared memory. */
+  readonly first: boolean;
+  /** Whether this stands for what the version held in the last frame. */
+  readonly history: boolean;
+  /** The same memory one step later. Its writer loads this version, after all who write or read this one. */
+  next(label?: string): this;
+  /** What this version held in the last frame; zeros in the first, and after its size changes. For reading only. */
+  previous(): this;
+  /** Starts a private chain of versions in the same memory. The last one that is written becomes this version. */
+  forward(): this;
+}
+
+/** One version of a texture, or of some of its mips and layers. */
+export interface Texture extends Versioned {
+  /** Tells it from a buffer. */
+  readonly kind: "texture";
+  /** The texture that it is a version of. */
+  readonly resource: TextureResource;
+  /** Its format. */
+  readonly format: GPUTextureFormat;
+  /** The shape of this view. */
+  readonly dimension: "2d" | "2d-array" | "cube";
+  /** The part that it covers. Where `mips` is unset, a pass reads every mip but writes only the first. */
+  readonly range: {
+    readonly mip: number;
+    readonly mips?: number | "all";
+    readonly layer: number;
+    readonly layers: number;
+  };
+  /** Whether a reader gets the samples of a multisampled texture, not their mean. */
+  readonly unresolved: boolean;
+  /** Narrows it to some mips and layers. */
+  view(options: ViewOptions): Texture;
+  /** One mip of it. */
+  mip(mip: number): Texture;
+  /** One layer of it, or one face of a cube: +X, -X, +Y, -Y, +Z, -Z. */
+  layer(layer: number): Texture;
+  /** For reading a multisampled texture's own samples. */
+  samples(): Texture;
+  /** Its size. One that follows the graph's needs that size. */
+  extent(graphSize?: Size): Extent;
+}
+
+/** How a pass reads a buffer. */
+export type BufferUse = "storage" | "vertex" | "index" | "indirect" | "uniform";
+
+/** One version of a buffer. */
+export interface Buffer extends Versioned {
+  /** Tells it from a texture. */
+  readonly kind: "buffer";
+  /** The buffer that it is a version of. */
+  readonly resource: BufferResource;
+  /** How a pass that reads this handle uses it. */
+  readonly use: BufferUse;
+  /** The same version, to be read in another way than as storage. */
+  as(use: BufferUse): Buffer;
+}
+
+/** A texture or a buffer. */
+export type Handle = Texture | Buffer;

@@ -1,0 +1,106 @@
+/** The commands that the graph records on its own account. */
+
+import { formatInfo, mipSide } from "../../shaders/formats.ts";
+import type { Attachment } from "../compile/merge.ts";
+import { type Access, layerOf, type Memory, mipOf, type State } from "../compile/model.ts";
+import type { Objects } from "./objects.ts";
+
+type Ops = Pick<Attachment, "load" | "store">;
+
+function depthAttachment(view: GPUTextureView, memory: Memory, { load, store }: Ops, clear?: readonly number[]) {
+  const { depth, stencil } = formatInfo(memory.shape.format!);
+  if (load === "read-only" || store === "read-only") return { view, depthReadOnly: depth, stencilReadOnly: stencil };
+  return {
+    view,
+    ...depth && { depthLoadOp: load, depthStoreOp: store, depthClearValue: clear?.[0] },
+    ...stencil && { stencilLoadOp: load, stencilStoreOp: store, stencilClearValue: clear?.[1] },
+  };
+}
+
+/** What begins a step's GPU pass. Deno converts every field in every frame, so it holds none that it can do without. */
+export function passDescriptor(
+  label: string,
+  attachments: readonly Attachment[],
+  objects: Objects,
+): GPURenderPassDescriptor {
+  const colorAttachments: GPURenderPassColorAttachment[] = [];
+  const descriptor: GPURenderPassDescriptor = { label, colorAttachments };
+  for (const attachment of attachments) {
+    const { access: { memory, cells: [cell], role, clear }, load, store, resolve } = attachment;
+    const view = objects.cellView(memory, cell);
+    if (role === "depth") descriptor.depthStencilAttachment = depthAttachment(view, memory, attachment, clear);
+    else {
+      colorAttachments.push({
+        view,
+        loadOp: load as GPULoadOp,
+        storeOp: store as GPUStoreOp,
+        ...clear?.some(Boolean) && { clearValue: [...clear] },
+        ...resolve && { resolveTarget: objects.cellView(resolve.memory, 0) },
+      });
+    }
+  }
+  return descriptor;
+}
+
+/** Fills some cells of a texture with one value, or a buffer with zeros. */
+export function clearCells(
+  encoder: GPUCommandEncoder,
+  objects: Objects,
+  { memory, cells, clear }: Pick<Access, "memory" | "cells" | "clear">,
+): void {
+  if (!memory.shape.format) return encoder.clearBuffer(objects.of(memory) as GPUBuffer);
+  const { depth, stencil } = formatInfo(memory.shape.format);
+  for (const cell of cells) {
+    const view = objects.cellView(memory, cell);
+    encoder.beginRenderPass(
+      depth || stencil
+        ? {
+          colorAttachments: [],
+          depthStencilAttachment: depthAttachment(view, memory, { load: "clear", store: "store" }, clear),
+        }
+        : { colorAttachments: [{ view, loadOp: "clear", storeOp: "store", clearValue: [...clear!] }] },
+    ).end();
+  }
+}
+
+function corner(texture: GPUTexture | GPUBuffer, mipLevel = 0, layer = 0): GPUTexelCopyTextureInfo {
+  return { texture: texture as GPUTexture, mipLevel, origin: [0, 0, layer] };
+}
+
+function sizeAt({ shape }: Memory, mip: number, layers: number): number[] {
+  const [x, y] = formatInfo(shape.format!).block;
+  return [Math.ceil(mipSide(shape.width, mip) / x) * x, Math.ceil(mipSide(shape.height, mip) / y) * y, layers];
+}
+
+/** Records a copy task. */
+export function copy(encoder: GPUCommandEncoder, objects: Objects, from: Access, to: Access): void {
+  const source = objects.of(from.memory), target = objects.of(to.memory), { format, bytes } = from.memory.shape;
+  if (!format) return encoder.copyBufferToBuffer(source as GPUBuffer, 0, target as GPUBuffer, 0, bytes);
+  for (let i = 0; i < from.range.mips; i++) {
+    encoder.copyTextureToTexture(
+      corner(source, from.range.mip + i, from.range.layer),
+      corner(target, to.range.mip + i, to.range.layer),
+      sizeAt(from.memory, from.range.mip + i, from.range.layers),
+    );
+  }
+}
+
+/** Puts a result's copy aside if its writer `ran`, and puts it back if not. */
+export function saveOrRestore(encoder: GPUCommandEncoder, objects: Objects, state: State, ran: boolean): void {
+  const { memory } = state, own = objects.of(memory), aside = objects.copyOf(state);
+  if (!memory.shape.format) {
+    const [from, to] = (ran ? [own, aside] : [aside, own]) as GPUBuffer[];
+    return encoder.copyBufferToBuffer(from, 0, to, 0, memory.shape.bytes);
+  }
+  const ends = [corner(own, mipOf(state), layerOf(state)), corner(aside)], [from, to] = ran ? ends : ends.reverse();
+  encoder.copyTextureToTexture(from, to, sizeAt(memory, mipOf(state), 1));
+}
+
+/** Fills a memory with values that no pass is likely to leave there. */
+export function spoil(device: GPUDevice, encoder: GPUCommandEncoder, objects: Objects, memory: Memory): void {
+  const { format, bytes, mips, layers } = memory.shape;
+  if (!format) return device.queue.writeBuffer(objects.of(memory) as GPUBuffer, 0, new Uint8Array(bytes).fill(0xa5));
+  const { renderable, integer, depth, stencil } = formatInfo(format);
+  const clear = depth || stencil ? [0.37, 0xa5] : integer ? [101, 7, 77, 1] : [0.93, 0.11, 0.77, 0.53];
+  if (renderable) clearCells(encoder, objects, { memory, cells: [...Array(mips * layers).keys()], clear });
+}

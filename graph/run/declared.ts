@@ -1,0 +1,78 @@
+import type { Resolver } from "../../shaders/binder.ts";
+import type { Slot } from "../../shaders/bindings.ts";
+import { GraphError } from "../../shaders/error.ts";
+import { rangeOf } from "../compile/memories.ts";
+import type { Access, Range, Task } from "../compile/model.ts";
+import type { Handle, Texture } from "../resources.ts";
+import { compareVersions } from "../version.ts";
+import type { Objects } from "./objects.ts";
+
+type Bindable = GPUTextureView | GPUBuffer;
+
+/** Whether `inner` lies within `outer`. */
+export function contains(outer: Range, inner: Range): boolean {
+  return inner.mip >= outer.mip && inner.mip + inner.mips <= outer.mip + outer.mips &&
+    inner.layer >= outer.layer && inner.layer + inner.layers <= outer.layer + outer.layers;
+}
+
+/** Whether two handles name the same version of the same resource. */
+export function sameVersion(a: Handle, b: Handle): boolean {
+  return a.resource === b.resource && a.history === b.history && compareVersions(a.version, b.version) === 0;
+}
+
+/** The resources that one pass declared, as GPU objects. */
+export class Declared implements Resolver {
+  /** What `run` is given. */
+  readonly byKey: Record<string, Bindable> = {};
+  readonly #task: Task;
+  readonly #objects: Objects;
+  readonly #handles = new Map<object, Handle>();
+  readonly #resolved = new WeakMap<object, Map<Slot, Bindable>>();
+
+  constructor(task: Task, objects: Objects) {
+    this.#task = task;
+    this.#objects = objects;
+    for (const { key, handle, memory, range, writes } of task.accesses) {
+      if (key === undefined) continue;
+      const object = handle.kind === "buffer"
+        ? objects.of(memory) as GPUBuffer
+        : objects.view(memory, range, writes && handle.dimension === "cube" ? "2d-array" : handle.dimension, "depth");
+      this.#handles.set(this.byKey[key] = object, handle);
+    }
+  }
+
+  resolve(value: object, slot: Slot): Bindable {
+    const known = this.#resolved.get(value)?.get(slot);
+    if (known) return known;
+    const handle = "resource" in value ? value as Handle : this.#handles.get(value);
+    if (!handle) return value as Bindable;
+    const object = this.#bind(handle, slot);
+    this.#resolved.set(value, (this.#resolved.get(value) ?? new Map()).set(slot, object));
+    return object;
+  }
+
+  #bind(handle: Handle, { name, entry }: Slot): Bindable {
+    const refuse = (why: string) =>
+      new GraphError("invalid", `Cannot bind "${handle.name}" to "${name}": ${why}`, {
+        resource: handle.resource.name,
+      });
+    if ((handle.kind === "buffer") !== !!entry.buffer) throw refuse(`it is a ${handle.kind}, and the binding is not.`);
+    const rangeIn = ({ memory, writes }: Access) => rangeOf(handle, memory.shape, !writes);
+    const access = this.#task.accesses.find((access) =>
+      access.key !== undefined && sameVersion(access.handle, handle) && contains(access.range, rangeIn(access)) &&
+      (access.handle as Texture).unresolved === (handle as Texture).unresolved
+    );
+    if (!access) throw refuse("the pass does not declare it. Add it to the pass's reads or writes.");
+    if (!access.writes && (entry.storageTexture || entry.buffer?.type === "storage")) {
+      throw refuse("the shader can write it, but the pass only reads it. Move it to the pass's writes.");
+    }
+    if (handle.kind === "buffer") return this.#objects.of(access.memory) as GPUBuffer;
+
+    const wanted = (entry.texture ?? entry.storageTexture)!.viewDimension!, range = rangeIn(access);
+    if (wanted === "cube" && handle.dimension !== "cube") {
+      throw refuse("the shader wants a cube, and it is not one. Convert a panorama with panoramaToCube().");
+    }
+    if (wanted === "2d" && range.layers > 1) throw refuse("the shader wants one layer. Choose it with layer().");
+    return this.#objects.view(access.memory, range, wanted, entry.texture?.sampleType === "uint" ? "stencil" : "depth");
+  }
+}

@@ -1,0 +1,103 @@
+import { GraphError } from "../../shaders/error.ts";
+import { formatInfo } from "../../shaders/formats.ts";
+import { cached } from "../../shaders/pipeline_cache.ts";
+import type { Life } from "../compile/allocate.ts";
+import type { Compiled } from "../compile/compile.ts";
+import { usageNames } from "../compile/explain.ts";
+import { layerOf, type Memory, mipOf, type Range, type State } from "../compile/model.ts";
+import type { GpuObject } from "./pool.ts";
+
+const views = new WeakMap<GPUTexture, Map<string, GPUTextureView>>();
+
+const FLAG_NAMES: Record<string, string> = { sampled: "TEXTURE_BINDING", attachment: "RENDER_ATTACHMENT" };
+
+function mismatch({ memory: { shape }, usage }: Life, object: GpuObject): string | undefined {
+  if (typeof object?.usage !== "number") return `its function gave ${object}`;
+  const missing = usageNames(shape, usage & ~object.usage).map((name) =>
+    FLAG_NAMES[name] ?? (name === "storage" && shape.format ? "STORAGE_BINDING" : name.toUpperCase().replace("-", "_"))
+  );
+  if (missing.length) return `it lacks the usage ${missing.join(" and ")}. Create it with that`;
+  const { format, width, height, size } = object as GPUTexture & GPUBuffer;
+  const [actual, declared] = shape.format
+    ? [`${width}x${height} ${format}`, `${shape.width}x${shape.height} ${shape.format}`]
+    : [`${size} bytes`, `${shape.bytes} bytes`];
+  if (actual.replace("-srgb", "") === declared.replace("-srgb", "")) return;
+  return `it is ${actual}, not ${declared}. Correct its options, or resize the graph to match`;
+}
+
+/** The GPU objects behind one plan's memories. */
+export class Objects {
+  readonly #compiled: Compiled;
+  readonly #allocated: readonly GpuObject[];
+  readonly #imports: Life[] = [];
+  /** By memory id. */
+  readonly #objects: GpuObject[] = [];
+
+  constructor(compiled: Compiled, allocated: readonly GpuObject[]) {
+    this.#compiled = compiled;
+    this.#allocated = allocated;
+    compiled.placement.lives.forEach((life) => {
+      if (life.allocation === undefined) this.#imports.push(life);
+      else this.#objects[life.memory.id] = allocated[life.allocation];
+    });
+  }
+
+  /** Asks for this frame's imports, and says whether any is another object than before. */
+  fetchImports(): boolean {
+    let changed = false;
+    for (const life of this.#imports) {
+      const { id, name, origin } = life.memory, { source } = origin.imported!;
+      const object = typeof source === "function" ? source() : source;
+      if (object && object === this.#objects[id]) continue;
+      const why = mismatch(life, object);
+      if (why) {
+        const passes = this.#compiled.steps.flatMap(({ nodes }) => nodes.map(({ task }) => task))
+          .filter(({ accesses }) => accesses.some(({ memory }) => memory === life.memory)).map(({ name }) => name);
+        throw new GraphError("invalid", `Cannot use the import "${name}" in "${passes[0] ?? "outputs"}": ${why}.`, {
+          passes,
+          resource: name,
+        });
+      }
+      this.#objects[id] = object;
+      changed = true;
+    }
+    return changed;
+  }
+
+  of(memory: Memory): GpuObject {
+    return this.#objects[memory.id];
+  }
+
+  /** Where the copy of a copied state is kept. */
+  copyOf(state: State): GpuObject {
+    return this.#allocated[this.#compiled.placement.copies.get(state)!];
+  }
+
+  /** A view, made once. `part` picks depth or stencil from a format that has both. */
+  view(memory: Memory, range: Range, dimension: GPUTextureViewDimension, part?: "depth" | "stencil"): GPUTextureView {
+    const texture = this.of(memory) as GPUTexture, { depth, stencil } = formatInfo(memory.shape.format!);
+    const aspect = part && depth && stencil ? `${part}-only` as const : undefined;
+    const format = aspect ? undefined : memory.shape.format, { mip, mips, layer, layers } = range;
+    const key = `${mip} ${mips} ${layer} ${layers} ${dimension} ${aspect ?? format}`;
+    return cached(
+      cached(views, texture, () => new Map()),
+      key,
+      () =>
+        texture.createView({
+          format,
+          dimension,
+          aspect,
+          baseMipLevel: mip,
+          mipLevelCount: mips,
+          baseArrayLayer: layer,
+          arrayLayerCount: layers,
+        }),
+    );
+  }
+
+  /** One mip of one layer, to draw into. */
+  cellView(memory: Memory, cell: number): GPUTextureView {
+    const place = { memory, cell };
+    return this.view(memory, { mip: mipOf(place), mips: 1, layer: layerOf(place), layers: 1 }, "2d");
+  }
+}

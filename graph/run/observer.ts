@@ -1,0 +1,25 @@
+import type { ShaderInfo } from "../../shaders/shader_info.ts";
+import type { Orientation, Targets } from "../../shaders/states.ts";
+
+/** Part of a texture that a pass has just written. */
+export interface Written {
+  /** Its name in the plan. */
+  readonly resource: string;
+  /** It can be sampled, unless it is an import that lacks the usage. */
+  readonly texture: GPUTexture;
+  /** The format that passes see it in. */
+  readonly format: GPUTextureFormat;
+  readonly range: { readonly mip: number; readonly mips: number; readonly layer: number; readonly layers: number };
+}
+
+/** Watches one frame, in which every pass has a GPU pass to itself and nothing is skipped or discarded. */
+export interface FrameObserver {
+  /** Where the pass's GPU pass should write its timestamps. */
+  timestamps(pass: string): GPURenderPassTimestampWrites | undefined;
+  /** Stands around the pass's `run`, which it must call. */
+  around(pass: string, encoder: GPURenderPassEncoder | GPUComputePassEncoder, run: () => void): void;
+  /** The pass set a shader. A compute pass has no targets. */
+  used(pass: string, shader: ShaderInfo, targets: Targets | undefined, view: Orientation | undefined): void;
+  /** The pass has ended. What is recorded on `encoder` now sees exactly what it left. */
+  wrote(pass: string, encoder: GPUCommandEncoder, textures: readonly Written[]): void;
+}

@@ -1,0 +1,74 @@
+import { GraphError } from "../../shaders/error.ts";
+import { formatInfo, mipSide } from "../../shaders/formats.ts";
+import type { TextureData } from "../../shaders/texture_data.ts";
+import type { Compiled } from "../compile/compile.ts";
+import { rangeOf } from "../compile/memories.ts";
+import { type Memory, mipOf, type Range } from "../compile/model.ts";
+import type { Handle } from "../resources.ts";
+import { contains, sameVersion } from "./declared.ts";
+import type { Executor } from "./executor.ts";
+import { codeOf, scoped } from "./faults.ts";
+import { Readback, readFormat } from "./read.ts";
+
+function refuse(handle: Handle, why: string, code: GraphError["code"] = "invalid"): GraphError {
+  return new GraphError(code, `Cannot read "${handle.name}": ${why}`, { resource: handle.resource.name });
+}
+
+/** The part of an output that `handle` names. One that does not choose its mips gets those that are written. */
+function locate({ end }: Compiled, handle: Handle): { memory: Memory; range: Range } {
+  for (const { handle: output, memory, range: listed } of end.task.accesses) {
+    if (!sameVersion(output, handle)) continue;
+    const range = rangeOf(handle, memory.shape, false);
+    const whole = (mip: number) => {
+      const cells = end.inputs.filter((state) => state.memory === memory && mipOf(state) === mip).map(({ cell }) =>
+        cell
+      );
+      const first = mip * memory.shape.layers + range.layer;
+      return contains(listed, { ...range, mip, mips: 1 }) &&
+        Array.from({ length: range.layers }).every((_, i) => cells.includes(first + i));
+    };
+    let mips = 0;
+    while (whole(range.mip + mips)) mips++;
+    if (mips < range.mips) continue;
+    return { memory, range: handle.kind === "texture" && handle.range.mips === undefined ? { ...range, mips } : range };
+  }
+  throw refuse(handle, "it is not an output, so its memory may have been reused. Add it to the graph's outputs.");
+}
+
+/** Reads an output of the latest frame. */
+export async function readOutput(
+  device: GPUDevice,
+  executor: Executor,
+  handle: Handle,
+): Promise<TextureData | ArrayBuffer> {
+  const { faults, finished } = executor;
+  if (!finished) {
+    await faults.settle();
+    throw refuse(handle, "no frame has finished, or the last one failed. Call execute() first.");
+  }
+  const { memory, range } = locate(finished.compiled, handle);
+  using readback = new Readback(device, finished.objects);
+  let failure: GPUError | undefined;
+  const copied = scoped(device, () => readback.submit(memory, range)).then((error) => failure = error ?? undefined);
+  await Promise.all([faults.settle(), copied]);
+  if (failure) throw refuse(handle, failure.message.trim(), codeOf(failure));
+  try {
+    await readback.arrived();
+  } catch (error) {
+    await faults.raiseLoss();
+    throw refuse(handle, String(error), "gpu");
+  }
+  if (handle.kind === "buffer") return readback.levels[0];
+
+  const format = readFormat(memory), { dimension } = handle;
+  const [data, ...mips] = readback.levels.map((bytes) => new (formatInfo(format).array)(bytes));
+  return {
+    format,
+    width: mipSide(memory.shape.width, range.mip),
+    height: mipSide(memory.shape.height, range.mip),
+    dimension,
+    layers: range.layers,
+    data,
+    mips,
+  };
+}

@@ -1,0 +1,146 @@
+import { GraphError } from "../../shaders/error.ts";
+import { formatInfo, layerLayout, mipSide } from "../../shaders/formats.ts";
+import type { TextureData } from "../../shaders/texture_data.ts";
+import type { Allocation } from "../compile/allocate.ts";
+import type { Memory } from "../compile/model.ts";
+import { codeOf, type Faults } from "./faults.ts";
+import { idOf } from "./identity.ts";
+
+/** A texture or a buffer. */
+export type GpuObject = GPUTexture | GPUBuffer;
+
+interface Slot {
+  readonly object: GpuObject;
+  readonly key: string;
+  readonly usage: number;
+  /** Set for fixed pixels and history, whose contents would be wrong for anyone else. */
+  readonly source: Memory["source"];
+  /** Whose contents it holds from frame to frame. */
+  owner: string | undefined;
+}
+
+/** Uploads and readbacks move at most this much at a time, which is far below WebGPU's default buffer limit. */
+export const BAND_BYTES = 64 << 20;
+
+function dataOf({ origin }: Memory): TextureData | undefined {
+  return "data" in origin ? origin.data : undefined;
+}
+
+function ownerOf({ kept, memories: [memory] }: Allocation): string | undefined {
+  return kept ? `${idOf(dataOf(memory) ?? memory.origin)} ${memory.variant}` : undefined;
+}
+
+function upload(queue: GPUQueue, texture: GPUTexture, { data, mips = [] }: TextureData): void {
+  const { format, depthOrArrayLayers: layers } = texture, [blockWidth, blockHeight] = formatInfo(format).block;
+  [data, ...mips].forEach((texels, mipLevel) => {
+    const width = Math.ceil(mipSide(texture.width, mipLevel) / blockWidth) * blockWidth;
+    const { bytesPerRow, rowsPerImage } = layerLayout(format, width, mipSide(texture.height, mipLevel));
+    const band = Math.ceil(BAND_BYTES / bytesPerRow);
+    for (let layer = 0; layer < layers; layer++) {
+      for (let row = 0; row < rowsPerImage; row += band) {
+        const rows = Math.min(band, rowsPerImage - row);
+        const start = texels.byteOffset + (layer * rowsPerImage + row) * bytesPerRow;
+        queue.writeTexture(
+          { texture, mipLevel, origin: [0, row * blockHeight, layer] },
+          new Uint8Array(texels.buffer as ArrayBuffer, start, rows * bytesPerRow),
+          { bytesPerRow },
+          [width, rows * blockHeight],
+        );
+      }
+    }
+  });
+}
+
+/** Throws for an allocation that is larger than the device allows. */
+export function checkLimits(allocations: readonly Allocation[], device: GPUDevice): void {
+  const { maxTextureDimension2D, maxTextureArrayLayers, maxBufferSize } = device.limits;
+  for (const { shape: { format, width, height, layers, bytes }, memories: [{ name }] } of allocations) {
+    const why = !format
+      ? bytes > maxBufferSize && `${bytes} bytes is past the device's maxBufferSize, ${maxBufferSize}`
+      : Math.max(width, height) > maxTextureDimension2D
+      ? `${width}x${height} is past the device's maxTextureDimension2D, ${maxTextureDimension2D}`
+      : layers > maxTextureArrayLayers &&
+        `${layers} layers is past the device's maxTextureArrayLayers, ${maxTextureArrayLayers}`;
+    if (!why) continue;
+    const message = `Cannot allocate "${name}": ${why}. Make it smaller, or request a device with higher limits.`;
+    throw new GraphError("limit", message, { resource: name });
+  }
+}
+
+/** A graph's textures and buffers. From one plan to the next it keeps those that still fit. */
+export class Pool implements Disposable {
+  readonly #device: GPUDevice;
+  readonly #faults: Faults;
+  readonly #broken: () => void;
+  #slots = new Set<Slot>();
+
+  /** `broken` is called when something that `assign` gave out turns out not to exist. */
+  constructor(device: GPUDevice, faults: Faults, broken: () => void) {
+    this.#device = device;
+    this.#faults = faults;
+    this.#broken = broken;
+  }
+
+  /** Gives each allocation an object. With `keepSpares`, the others stay for a plan that may come back. */
+  assign(allocations: readonly Allocation[], keepSpares: boolean): GpuObject[] {
+    const spare = Map.groupBy(this.#slots, ({ key }) => key), owners = allocations.map(ownerOf);
+    const take = ({ shape, usage }: Allocation, suits: (slot: Slot) => boolean) => {
+      const slots = spare.get(shape.key) ?? [];
+      const i = slots.findLastIndex((slot) => (slot.usage & usage) === usage && suits(slot));
+      return i < 0 ? undefined : slots.splice(i, 1)[0];
+    };
+    const slots = allocations
+      .map((allocation, i) =>
+        owners[i] === undefined ? undefined : take(allocation, ({ owner }) => owner === owners[i])
+      )
+      .map((slot, i) =>
+        slot ?? (allocations[i].memories[0].source ? undefined : take(allocations[i], (s) => !s.source))
+      );
+
+    for (const slot of [...spare.values()].flat()) {
+      if (!keepSpares || slot.source === "history") this.#destroy(slot);
+      else if (!slot.source) slot.owner = undefined;
+    }
+    return allocations.map((allocation, i) => {
+      const slot = slots[i] ?? this.#create(allocation);
+      slot.owner = owners[i];
+      return slot.object;
+    });
+  }
+
+  #create({ shape, usage, memories }: Allocation): Slot {
+    const { key, format, width, height, layers, bytes } = shape, [{ name: label, source }] = memories;
+    let slot!: Slot;
+    this.#faults.watch(() => {
+      const object = format
+        ? this.#device.createTexture({
+          label,
+          format,
+          usage,
+          size: [width, height, layers],
+          mipLevelCount: shape.mips,
+          sampleCount: shape.samples,
+        })
+        : this.#device.createBuffer({ label, usage, size: bytes });
+      this.#slots.add(slot = { object, key, usage, source, owner: undefined });
+      if (source === "data") upload(this.#device.queue, object as GPUTexture, dataOf(memories[0])!);
+    }, () => {
+      this.#destroy(slot);
+      this.#broken();
+    }, (error) => {
+      const what = `${format ? `${width}x${height}x${layers} ${format}, ` : ""}${Math.ceil(bytes / 2 ** 20)} MiB`;
+      const fix = codeOf(error) === "gpu" ? "Use a format that this device supports for that use." : "Make it smaller.";
+      const message = `Cannot allocate "${label}" (${what}): ${error.message.trim()}. ${fix}`;
+      return new GraphError(codeOf(error), message, { resource: label });
+    });
+    return slot;
+  }
+
+  #destroy(slot: Slot): void {
+    if (this.#slots.delete(slot)) slot.object.destroy();
+  }
+
+  [Symbol.dispose](): void {
+    for (const slot of this.#slots) this.#destroy(slot);
+  }
+}

@@ -1,0 +1,132 @@
+import { formatInfo, layerLayout, mipSide } from "../../shaders/formats.ts";
+import { PipelineCache } from "../../shaders/pipeline_cache.ts";
+import { roundUp } from "../../shaders/struct.ts";
+import { isOpaque } from "../compile/allocate.ts";
+import type { Memory, Range } from "../compile/model.ts";
+import type { Objects } from "./objects.ts";
+import { BAND_BYTES } from "./pool.ts";
+
+/** Some rows on their way from the GPU. */
+interface Band {
+  readonly buffer: GPUBuffer;
+  readonly into: Uint8Array;
+  readonly rowBytes: number;
+  readonly stride: number;
+}
+
+/** The format in which a texture's pixels come back. */
+export function readFormat({ shape }: Memory): GPUTextureFormat {
+  const { depth, stencil } = formatInfo(shape.format!);
+  return depth && (stencil || isOpaque(shape)) ? "depth32float" : shape.format!;
+}
+
+/** One copy from the GPU. It is recorded at once, so later frames cannot change what it returns. */
+export class Readback implements Disposable {
+  readonly #device: GPUDevice;
+  readonly #objects: Objects;
+  readonly #owned = new DisposableStack();
+  readonly #bands: Band[] = [];
+  /** The bytes of each mip, or of the buffer, once `arrived` resolves. */
+  readonly levels: ArrayBuffer[] = [];
+
+  constructor(device: GPUDevice, objects: Objects) {
+    this.#device = device;
+    this.#objects = objects;
+  }
+
+  submit(memory: Memory, range: Range): void {
+    const encoder = this.#device.createCommandEncoder(), { format, bytes } = memory.shape;
+    if (format) { for (let i = 0; i < range.mips; i++) this.#copyMip(encoder, memory, range, range.mip + i); }
+    else {
+      const into = new Uint8Array(bytes), buffer = this.#band(into, bytes, bytes);
+      encoder.copyBufferToBuffer(this.#objects.of(memory) as GPUBuffer, 0, buffer, 0, bytes);
+      this.levels.push(into.buffer);
+    }
+    this.#device.queue.submit([encoder.finish()]);
+  }
+
+  #band(into: Uint8Array, rowBytes: number, stride: number): GPUBuffer {
+    const size = into.length / rowBytes * stride, usage = GPUBufferUsage.COPY_DST | GPUBufferUsage.MAP_READ;
+    const buffer = this.#owned.adopt(this.#device.createBuffer({ label: "readback", size, usage }), (b) => b.destroy());
+    this.#bands.push({ buffer, into, rowBytes, stride });
+    return buffer;
+  }
+
+  #copyMip(encoder: GPUCommandEncoder, memory: Memory, range: Range, mip: number): void {
+    const { shape } = memory, { depth, block: [blockWidth, blockHeight] } = formatInfo(shape.format!);
+    const width = roundUp(mipSide(shape.width, mip), blockWidth), height = mipSide(shape.height, mip);
+    const { bytesPerRow, rowsPerImage } = layerLayout(readFormat(memory), width, height);
+    const level = new Uint8Array(bytesPerRow * rowsPerImage * range.layers), stride = roundUp(bytesPerRow, 256);
+    const drawn = depth && isOpaque(shape);
+    // WebGPU copies depth only as a whole layer.
+    const band = depth && !drawn ? rowsPerImage : Math.ceil(BAND_BYTES / stride);
+    for (let i = 0; i < range.layers; i++) {
+      const layer = range.layer + i;
+      const from = drawn ? { texture: this.#drawDepth(encoder, memory, mip, layer, [width, height]) } : {
+        texture: this.#objects.of(memory) as GPUTexture,
+        mipLevel: mip,
+        aspect: depth ? "depth-only" as const : "all" as const,
+      };
+      for (let row = 0; row < rowsPerImage; row += band) {
+        const rows = Math.min(band, rowsPerImage - row), start = (i * rowsPerImage + row) * bytesPerRow;
+        const buffer = this.#band(level.subarray(start, start + rows * bytesPerRow), bytesPerRow, stride);
+        const origin = [0, row * blockHeight, drawn ? 0 : layer];
+        encoder.copyTextureToBuffer({ ...from, origin }, { buffer, bytesPerRow: stride }, [width, rows * blockHeight]);
+      }
+    }
+    this.levels.push(level.buffer);
+  }
+
+  /** Depth that cannot be copied is drawn into a float texture that can. Of several samples, the first is taken. */
+  #drawDepth(encoder: GPUCommandEncoder, memory: Memory, mip: number, layer: number, size: number[]): GPUTexture {
+    const device = this.#device, cache = PipelineCache.of(device), format = "r32float";
+    const shader = {
+      bindings: { depth: { texture: "2d", sample: "depth", multisampled: memory.shape.samples > 1 } },
+      source: /* wgsl */ `
+        @vertex fn vertex(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+          return vec4f(f32(i & 1) * 4 - 1, f32(i >> 1) * 4 - 1, 0, 1);
+        }
+        @fragment fn fragment(@builtin(position) p: vec4f) -> @location(0) f32 {
+          return textureLoad(depth, vec2u(p.xy), 0);
+        }`,
+    } as const;
+    const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC;
+    const texture = this.#owned.adopt(
+      device.createTexture({ label: "readback", size, format, usage }),
+      (t) => t.destroy(),
+    );
+    const resource = this.#objects.view(memory, { mip, mips: 1, layer, layers: 1 }, "2d", "depth");
+    const pipeline = cache.pipeline(shader, cache.program(shader), {
+      colors: [format],
+      depthReadOnly: false,
+      samples: 1,
+    });
+    const pass = encoder.beginRenderPass({
+      colorAttachments: [{ view: texture.createView(), loadOp: "clear", storeOp: "store" }],
+    });
+    pass.setPipeline(pipeline.object as GPURenderPipeline);
+    pass.setBindGroup(
+      0,
+      device.createBindGroup({ layout: cache.layout(shader.bindings).layout, entries: [{ binding: 0, resource }] }),
+    );
+    pass.draw(3);
+    pass.end();
+    return texture;
+  }
+
+  /** Waits for the bytes. All bands are mapped together, since Deno takes as long over one as over ten. */
+  async arrived(): Promise<void> {
+    await Promise.all(this.#bands.map(({ buffer }) => buffer.mapAsync(GPUMapMode.READ)));
+    for (const { buffer, into, rowBytes, stride } of this.#bands) {
+      const mapped = new Uint8Array(buffer.getMappedRange());
+      for (let row = 0; row * rowBytes < into.length; row++) {
+        into.set(mapped.subarray(row * stride, row * stride + rowBytes), row * rowBytes);
+      }
+      buffer.unmap();
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.#owned.dispose();
+  }
+}

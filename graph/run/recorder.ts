@@ -1,0 +1,99 @@
+import type { Compiled } from "../compile/compile.ts";
+import type { Step } from "../compile/merge.ts";
+import type { Access, Node, State } from "../compile/model.ts";
+import { clearCells, copy, passDescriptor, saveOrRestore } from "./commands.ts";
+import type { Objects } from "./objects.ts";
+import type { FrameObserver } from "./observer.ts";
+import type { Runner } from "./runner.ts";
+
+/** A step, with all that recording it needs at hand. */
+export interface ReadyStep extends Step {
+  readonly label: string;
+  /** One for each node; none for a copy or a clear. */
+  readonly runners: readonly Runner[];
+  /** What has to be cleared by hand first, not being an attachment. */
+  readonly clears: readonly Access[];
+  readonly copied: readonly State[];
+  /** Whether it uses an import, which may be another object in each frame. */
+  readonly imports: boolean;
+  descriptor?: GPURenderPassDescriptor;
+}
+
+const TRANSPARENT = [0, 0, 0, 0];
+
+/** Records a plan's steps, frame after frame. */
+export class Recorder {
+  readonly steps: readonly ReadyStep[];
+  readonly compiled: Compiled;
+  readonly objects: Objects;
+  #attached = false;
+
+  constructor(compiled: Compiled, objects: Objects, runnerOf: (node: Node) => Runner | undefined) {
+    this.compiled = compiled;
+    this.objects = objects;
+    this.steps = compiled.steps.map((step) => ({
+      ...step,
+      label: step.nodes.map(({ task }) => task.name).join(" + "),
+      runners: step.nodes.flatMap((node) => runnerOf(node) ?? []),
+      clears: step.nodes[0].task.accesses.filter(({ role, clear }) =>
+        clear && (role === "storage" || role === "clear")
+      ),
+      copied: step.nodes.flatMap(({ outputs }) => outputs.filter((state) => compiled.keeping.copied.has(state))),
+      imports: step.nodes.some(({ task }) => task.accesses.some(({ memory }) => memory.source === "imported")),
+    }));
+  }
+
+  /** Makes the views that the steps need: all of them in the first frame, and later only those of new imports. */
+  attach(): void {
+    const attached = this.#attached;
+    this.#attached = false;
+    if (this.objects.fetchImports() || !attached) {
+      for (const step of this.steps) {
+        if (attached && !step.imports) continue;
+        step.runners.forEach((runner, i) => runner.attach(step.nodes[i].task, this.objects, this.compiled.size));
+        if (step.attachments.length) step.descriptor = passDescriptor(step.label, step.attachments, this.objects);
+      }
+    }
+    this.#attached = true;
+  }
+
+  /** Records a step, or puts back its results if it does not run. */
+  record(encoder: GPUCommandEncoder, step: ReadyStep, runs: boolean, observer?: FrameObserver): void {
+    const { clears, copied } = step, { objects } = this;
+    if (runs) {
+      const { name, kind, accesses } = step.nodes[0].task;
+      for (let i = 0; i < clears.length; i++) clearCells(encoder, objects, clears[i]);
+      if (kind === "copy") copy(encoder, objects, accesses[0], accesses[1]);
+      else if (kind !== "clear") this.#pass(encoder, step, observer);
+      observer?.wrote(
+        name,
+        encoder,
+        accesses.filter(({ writes, memory }) => writes && memory.shape.format).map(({ memory, range }) => (
+          { resource: memory.name, texture: objects.of(memory) as GPUTexture, format: memory.shape.format!, range }
+        )),
+      );
+    }
+    for (let i = 0; i < copied.length; i++) saveOrRestore(encoder, objects, copied[i], runs);
+  }
+
+  #pass(encoder: GPUCommandEncoder, { label, descriptor, runners }: ReadyStep, observer?: FrameObserver): void {
+    const timestampWrites = observer?.timestamps(label);
+    const pass = descriptor
+      ? encoder.beginRenderPass(timestampWrites ? { ...descriptor, timestampWrites } : descriptor)
+      : encoder.beginComputePass({ label, timestampWrites });
+    for (let i = 0; i < runners.length; i++) {
+      const runner = runners[i];
+      if (i > 0) {
+        // Each pass starts from the state that a GPU pass of its own would give it.
+        const merged = pass as GPURenderPassEncoder, { size } = runner;
+        merged.setViewport(0, 0, size[0], size[1], 0, 1);
+        merged.setScissorRect(0, 0, size[0], size[1]);
+        merged.setStencilReference(0);
+        merged.setBlendConstant(TRANSPARENT);
+      }
+      if (observer) observer.around(label, pass, () => runner.run(pass));
+      else runner.run(pass);
+    }
+    pass.end();
+  }
+}

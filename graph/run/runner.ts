@@ -1,0 +1,161 @@
+import type { Binder, BoundGroup } from "../../shaders/binder.ts";
+import type { Bindings } from "../../shaders/bindings.ts";
+import { GraphError } from "../../shaders/error.ts";
+import { mipSide } from "../../shaders/formats.ts";
+import type { PipelineCache, Program } from "../../shaders/pipeline_cache.ts";
+import { Shader } from "../../shaders/shader.ts";
+import type { ShaderInfo } from "../../shaders/shader_info.ts";
+import type { Orientation, Targets } from "../../shaders/states.ts";
+import { isAttachment, type Task } from "../compile/model.ts";
+import type { RenderContext } from "../context.ts";
+import type { RenderPassOptions } from "../passes.ts";
+import type { Extent, Size, Texture } from "../resources.ts";
+import { Declared } from "./declared.ts";
+import type { Objects } from "./objects.ts";
+import type { FrameObserver } from "./observer.ts";
+import type { Held, StateStore } from "./state_store.ts";
+
+/** What all of a graph's passes share. */
+export interface Services {
+  readonly device: GPUDevice;
+  readonly cache: PipelineCache;
+  readonly binder: Binder;
+  readonly states: StateStore;
+  readonly shaders: WeakMap<ShaderInfo, Shader>;
+  frame: number;
+  observer: FrameObserver | undefined;
+}
+
+/** A render or compute pass's encoder. */
+export type PassEncoder = GPURenderPassEncoder | GPUComputePassEncoder;
+
+type Values = Readonly<Record<string, unknown>>;
+
+/** Names the pass in an error that one of its callbacks threw. */
+export function blame(pass: string, cause: unknown): GraphError {
+  const { code = "callback", resource = undefined } = cause instanceof GraphError ? cause : {};
+  const why = cause instanceof Error ? cause.message : String(cause);
+  return new GraphError(code, `Cannot run pass "${pass}": ${why}`, { passes: [pass], resource, cause });
+}
+
+/** Calls one pass's `run`, and is its context. It lasts for as long as the pass is in the graph's list. */
+export class Runner implements RenderContext {
+  readonly #services: Services;
+  /** What it asked the store for, and in which of its runs. */
+  readonly #held = new Map<Held, number>();
+  /** Its shaders whose source can change, and what they were when it ran. */
+  readonly #live = new Map<Shader, Program>();
+  readonly #bound = new Map<Bindings, BoundGroup>();
+  #runs = 0;
+  #task!: Task;
+  #declared!: Declared;
+  #graphSize!: Size;
+  #targetsKey = "";
+  #encoder: PassEncoder | undefined;
+  size!: Size;
+  targets!: Targets;
+
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  get device(): GPUDevice {
+    return this.#services.device;
+  }
+
+  get frame(): number {
+    return this.#services.frame;
+  }
+
+  /** Points it at a plan's objects. */
+  attach(task: Task, objects: Objects, graphSize: Size): void {
+    this.#declared = new Declared(task, objects);
+    this.#graphSize = graphSize;
+    if (task === this.#task) return;
+    this.#task = task;
+    const attached = task.accesses.filter(isAttachment);
+    if (!attached.length) return;
+    const { memory: { shape }, range } = attached[0], depth = attached.find(({ role }) => role === "depth");
+    this.size = [mipSide(shape.width, range.mip), mipSide(shape.height, range.mip)];
+    this.targets = {
+      colors: attached.filter((access) => access !== depth).map(({ memory }) => memory.shape.format!),
+      depth: depth?.memory.shape.format,
+      depthReadOnly: depth?.writes === false,
+      samples: shape.samples,
+    };
+    this.#targetsKey = JSON.stringify(this.targets);
+  }
+
+  run(encoder: PassEncoder): void {
+    const { name, listed } = this.#task, run = ++this.#runs;
+    this.#encoder = encoder;
+    try {
+      const pass = listed!.pass as RenderPassOptions, resources = this.#declared.byKey;
+      const result: unknown = pass.run(encoder as GPURenderPassEncoder, resources as never, this);
+      if (result instanceof Promise) {
+        result.catch(() => {});
+        throw new Error("its run function is async, and a frame cannot wait. Load what it needs beforehand.");
+      }
+    } catch (error) {
+      throw blame(name, error);
+    } finally {
+      this.#encoder = undefined;
+      if (this.#bound.size) this.#bound.clear();
+    }
+    if (this.#held.size) this.release(run);
+  }
+
+  /** Lets go of the state that it did not ask for in run number `except`. */
+  release(except?: number): void {
+    for (const [held, run] of this.#held) {
+      if (run !== except && this.#held.delete(held)) this.#services.states.release(held);
+    }
+  }
+
+  /** Whether one of its shaders has been reloaded since it ran. */
+  reloaded(): boolean {
+    if (!this.#live.size) return false;
+    for (const shader of this.#live.keys()) shader.refresh();
+    const changed = [...this.#live].some(([shader, program]) => shader.program !== program);
+    if (changed) this.#live.clear();
+    return changed;
+  }
+
+  use(info: ShaderInfo, values: object, view?: Orientation): void {
+    const { shaders, cache, binder, observer } = this.#services, encoder = this.#encoder as GPURenderPassEncoder;
+    if (!encoder) throw new GraphError("invalid", "Cannot use a shader outside its pass's run function.");
+    let shader = shaders.get(info);
+    if (!shader) shaders.set(info, shader = new Shader(cache, info));
+    if (shader.live) {
+      shader.refresh();
+      this.#live.set(shader, shader.program);
+    }
+    encoder.setPipeline(shader.pipeline(this.#targetsKey, this.targets, view) as GPURenderPipeline);
+    const { groups } = shader.program;
+    for (let i = 0; i < groups.length; i++) {
+      const { bindings, layout } = groups[i];
+      const { group, offsets } = (bindings !== info.bindings && this.#bound.get(bindings)) ||
+        binder.bind(layout, values as Values, this.#declared);
+      if (offsets.length) encoder.setBindGroup(i, group, offsets);
+      else encoder.setBindGroup(i, group);
+    }
+    if (info.stencil) encoder.setStencilReference(info.stencil.reference ?? 0);
+    observer?.used(this.#task.name, info, this.targets, view);
+  }
+
+  bind({ bindings }: ShaderInfo, values: object): void {
+    const { binder, cache } = this.#services;
+    if (bindings) this.#bound.set(bindings, binder.bind(cache.layout(bindings), values as Values, this.#declared));
+  }
+
+  extent(texture: Texture): Extent {
+    return texture.extent(this.#graphSize);
+  }
+
+  state<T extends Disposable, K extends object>(Type: new (device: GPUDevice, key: K) => T, key: K): T {
+    const held = this.#services.states.get(Type, key);
+    if (!this.#held.has(held)) held.holders++;
+    this.#held.set(held, this.#runs);
+    return held.value as T;
+  }
+}
