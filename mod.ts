@@ -1,0 +1,53 @@
+/**
+ * A declarative render graph for WebGPU. List passes in any order; the graph orders them by the resources that they
+ * read and write, allocates their targets and compiles their pipelines. It needs no permission, and runs in a browser.
+ *
+ * @module
+ */
+
+export { compile } from "./graph/compile/compile.ts";
+export type { GraphOptions, Optimizations } from "./graph/compile/model.ts";
+export type * from "./graph/context.ts";
+export * from "./graph/declare.ts";
+export { computePass, copyPass, group, renderPass } from "./graph/passes.ts";
+export type {
+  ColorTarget,
+  ComputePassOptions,
+  CopyPassOptions,
+  DepthTarget,
+  Gate,
+  Group,
+  Pass,
+  PassOptions,
+  PassTiming,
+  Reads,
+  RenderPassOptions,
+  Resolved,
+  StorageTarget,
+  Writes,
+} from "./graph/passes.ts";
+export type * from "./graph/plan.ts";
+export { RenderGraph } from "./graph/render_graph.ts";
+export type * from "./graph/resources.ts";
+export type { Version } from "./graph/version.ts";
+
+export { type DeviceOptions, requestDevice } from "./host/device.ts";
+
+export * from "./passes/debug/mod.ts";
+export * from "./passes/cube_capture.ts";
+export * from "./passes/fullscreen.ts";
+export type { Live } from "./passes/live.ts";
+export * from "./passes/mips.ts";
+export * from "./passes/tone_map.ts";
+export * from "./passes/sky/mod.ts";
+
+export * from "./scene/camera.ts";
+
+export type { Binding, Bindings, BindingValues, Sampler } from "./shaders/bindings.ts";
+export * from "./shaders/error.ts";
+export * from "./shaders/fullscreen.wgsl.ts";
+export { type ShaderInfo, shaderInfo, type Stencil, type VertexBuffer } from "./shaders/shader_info.ts";
+export type { Orientation, Targets } from "./shaders/states.ts";
+export type { DataType, Struct, Value, Vector } from "./shaders/struct.ts";
+export { toFloats } from "./shaders/texels.ts";
+export type * from "./shaders/texture_data.ts";

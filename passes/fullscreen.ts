@@ -1,0 +1,83 @@
+import type { Values } from "../graph/context.ts";
+import { type ColorTarget, type DepthTarget, type Pass, type PassTiming, renderPass } from "../graph/passes.ts";
+import type { Handle } from "../graph/resources.ts";
+import type { Bindings } from "../shaders/bindings.ts";
+import { fullscreenVertex } from "../shaders/fullscreen.wgsl.ts";
+import { piecesOf, type ShaderInfo } from "../shaders/shader_info.ts";
+
+/** Values for bindings, where a uniform may be a function that gives its value in each frame. */
+export type LiveValues<B extends Bindings> = {
+  readonly [Name in keyof Values<B>]:
+    | Values<B>[Name]
+    | (Name extends keyof B ? B[Name] extends { uniform: unknown } ? () => Values<B>[Name] : never : never);
+};
+
+/** Describes a post effect: a `ShaderInfo` with only a fragment stage, and where it draws. */
+export interface FullscreenOptions<B extends Bindings> extends ShaderInfo<B>, PassTiming {
+  /** Where it draws; several for several `@location`s. */
+  readonly target: ColorTarget | readonly ColorTarget[];
+  /** A depth attachment, for a stencil test or to write `frag_depth`. */
+  readonly depthTarget?: DepthTarget;
+  /** The bindings' values. The textures and buffers among them are what the pass reads. */
+  readonly values?: NoInfer<LiveValues<B>>;
+  /** While the pass is switched off, its target gets a copy of this. */
+  readonly bypass?: Handle;
+}
+
+/** The handles among some values. */
+function handlesIn(values: Readonly<Record<string, unknown>>, names: readonly string[]): Record<string, Handle> {
+  return Object.fromEntries(names.flatMap((name) => {
+    const value = values[name] as Handle | undefined;
+    return value?.kind === "texture" || value?.kind === "buffer" ? [[name, value]] : [];
+  }));
+}
+
+/**
+ * A pass that runs a fragment shader on every pixel of its target. The shader takes a `Pixel`, with `position` and `uv`.
+ * The depth test is off unless `depth` says otherwise.
+ *
+ * @example
+ * ```ts
+ * import { fullscreenPass, texture } from "@passgraph/core";
+ *
+ * const color = texture("color", { format: "rgba16float" }), dimmed = texture("dimmed", { format: "rgba16float" });
+ * const vignette = fullscreenPass("vignette", {
+ *   target: dimmed,
+ *   bindings: { image: { texture: "2d" }, linear: { sampler: "linear" }, params: { uniform: { strength: "f32" } } },
+ *   values: { image: color, params: { strength: 0.8 } },
+ *   source: `@fragment fn main(in: Pixel) -> @location(0) vec4f {
+ *     return textureSample(image, linear, in.uv) * (1 - params.strength * length(in.uv - 0.5));
+ *   }`,
+ * });
+ * ```
+ */
+export function fullscreenPass<const B extends Bindings = Record<never, never>>(
+  name: string,
+  options: FullscreenOptions<B> & (Record<never, never> extends Values<B> ? unknown : { readonly values: unknown }),
+): Pass {
+  const { target, depthTarget, values: given, bypass, dependsOn, when, sideEffect, afterFrame, ...info } = options;
+  const shader: ShaderInfo = { name, depth: "off", ...info, include: [fullscreenVertex, ...info.include ?? []] };
+  const values: Record<string, unknown> = { ...given as object };
+  const functions = Object.entries(values).filter((entry): entry is [string, () => unknown] =>
+    typeof entry[1] === "function"
+  );
+
+  const bindings = piecesOf(shader).flatMap((piece) => Object.entries(piece.bindings ?? {}));
+  const written = bindings.filter(([, b]) => "storageTexture" in b || ("access" in b && b.access === "read_write"));
+  return renderPass(name, {
+    reads: handlesIn(values, bindings.filter((entry) => !written.includes(entry)).map(([name]) => name)),
+    writes: handlesIn(values, written.map(([name]) => name)),
+    color: Array.isArray(target) ? target : [target as ColorTarget],
+    depth: depthTarget,
+    bypass,
+    dependsOn,
+    when,
+    sideEffect,
+    afterFrame,
+    run(pass, _, context) {
+      for (let i = 0; i < functions.length; i++) values[functions[i][0]] = functions[i][1]();
+      context.use(shader, values as Values<Bindings>);
+      pass.draw(3);
+    },
+  });
+}
