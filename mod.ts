@@ -31,7 +31,7 @@ export { RenderGraph } from "./graph/render_graph.ts";
 export type * from "./graph/resources.ts";
 export type { Version } from "./graph/version.ts";
 
-export { type DeviceOptions, requestDevice } from "./host/device.ts";
+export * from "./host/mod.ts";
 
 export * from "./passes/debug/mod.ts";
 export * from "./passes/cube_capture.ts";

@@ -1,0 +1,1 @@
+export { type DeviceOptions, requestDevice } from "./device.ts";
