@@ -1,0 +1,34 @@
+import { dirname } from "node:path";
+import { RenderGraph } from "@passgraph/core";
+import type { Show } from "../harness.ts";
+import { fail, type Flags } from "./flags.ts";
+
+/** Draws the frames at 60 to the second, whatever time they take, and saves the last. */
+export async function runOffscreen(name: string, device: GPUDevice, flags: Flags, show: Show): Promise<void> {
+  using graph = new RenderGraph(device, { size: flags.size, passes: show.passes, outputs: [show.output] });
+  await show.start?.(graph);
+  const frames = flags.frames ?? show.frames ?? 1;
+  for (let frame = 0; frame < frames; frame++) {
+    show.update?.(frame / 60);
+    if (flags.report && frame === frames - 1) await writeReport(graph, name, flags.report);
+    else graph.execute();
+    // A long run would otherwise queue frames, and their memory, faster than the GPU draws them.
+    if (frame % 32 === 31) await device.queue.onSubmittedWorkDone();
+  }
+  const image = await graph.read(show.output);
+  const { savePng } = await import("@passgraph/core/assets");
+  await savePng(flags.out, image).catch(fail);
+  console.log(`Wrote ${flags.out}`);
+}
+
+async function writeReport(graph: RenderGraph, title: string, path: string): Promise<void> {
+  const { inspect } = await import("@passgraph/core/inspector");
+  const page = await inspect(graph, { title });
+  try {
+    await Deno.mkdir(dirname(path), { recursive: true });
+    await Deno.writeTextFile(path, page);
+  } catch (error) {
+    fail(`Cannot save ${path}: ${(error as Error).message}. Check the path and its permissions.`);
+  }
+  console.log(`Wrote ${path}`);
+}
