@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { RenderGraph } from "@passgraph/core";
-import type { Show } from "../harness.ts";
+import type { Show } from "./show.ts";
 import { fail, type Flags } from "./flags.ts";
 
 /** Draws the frames at 60 to the second, whatever time they take, and saves the last. */

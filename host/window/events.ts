@@ -1,0 +1,83 @@
+import type { Input } from "./controls.ts";
+import type { Glfw } from "./glfw.ts";
+
+const RELEASE = 0, PRESS = 1;
+
+const KEY_NAMES: Record<number, string> = {
+  32: "space",
+  256: "escape",
+  257: "enter",
+  258: "tab",
+  262: "right",
+  263: "left",
+  264: "down",
+  265: "up",
+  340: "shift",
+  341: "control",
+  342: "alt",
+  344: "shift",
+  345: "control",
+  346: "alt",
+};
+
+// GLFW numbers letters and digits as ASCII does.
+function keyName(key: number): string | undefined {
+  return (key >= 48 && key <= 57) || (key >= 65 && key <= 90) ? String.fromCharCode(key).toLowerCase() : KEY_NAMES[key];
+}
+
+/** Gathers a window's keys and mouse between frames. No user code runs inside GLFW's callbacks. */
+export class Events implements Disposable {
+  readonly #callbacks: { close(): void }[] = [];
+  /** By GLFW's number, as the left and right shift share a name. */
+  readonly #held = new Map<number, string>();
+  #pressed: string[] = [];
+  #drag: [number, number] = [0, 0];
+  #wheel = 0;
+
+  constructor(glfw: Glfw, window: Deno.PointerObject) {
+    const listen = (parameters: ("i32" | "f64")[], handle: (...values: number[]) => void) => {
+      const definition: Deno.UnsafeCallbackDefinition = { parameters: ["pointer", ...parameters], result: "void" };
+      const callback = new Deno.UnsafeCallback(definition, (...values) => handle(...values.slice(1) as number[]));
+      this.#callbacks.push(callback);
+      return callback.pointer;
+    };
+    const buttons = new Set<number>();
+    let cursor: [number, number] | undefined;
+
+    const onKey = listen(["i32", "i32", "i32", "i32"], (key, _scancode, action) => {
+      const name = keyName(key);
+      if (action === RELEASE) this.#held.delete(key);
+      if (action !== PRESS || !name) return;
+      this.#held.set(key, name);
+      this.#pressed.push(name);
+    });
+    const onButton = listen(["i32", "i32", "i32"], (button, action) => {
+      if (action === PRESS) buttons.add(button);
+      else buttons.delete(button);
+    });
+    const onMove = listen(["f64", "f64"], (x, y) => {
+      if (cursor && buttons.size) this.#drag = [this.#drag[0] + x - cursor[0], this.#drag[1] + y - cursor[1]];
+      cursor = [x, y];
+    });
+    glfw.glfwSetKeyCallback(window, onKey);
+    glfw.glfwSetMouseButtonCallback(window, onButton);
+    glfw.glfwSetCursorPosCallback(window, onMove);
+    glfw.glfwSetScrollCallback(window, listen(["f64", "f64"], (_, y) => this.#wheel += y));
+  }
+
+  /** What has happened since the last call. `height` is the window's, in the cursor's units. */
+  take(seconds: number, delta: number, height: number): Input {
+    const drag = [this.#drag[0] / height, this.#drag[1] / height] as const;
+    const held = new Set(this.#held.values());
+    const input = { seconds, delta, held, pressed: this.#pressed, drag, wheel: this.#wheel };
+    this.#pressed = [];
+    this.#drag = [0, 0];
+    this.#wheel = 0;
+    return input;
+  }
+
+  /** Call it only once the window is destroyed. */
+  [Symbol.dispose](): void {
+    for (const callback of this.#callbacks.splice(0)) callback.close();
+  }
+}
