@@ -1,0 +1,123 @@
+import type { Shelf } from "../../scene/debug/kept.ts";
+import { contentsOf, type DebugLines } from "../../scene/debug/debug_lines.ts";
+import { roomFor, type SegmentList, Slack } from "../../scene/debug/segment_list.ts";
+
+/** Bytes a segment. */
+const POINTS = 24, STYLES = 8;
+
+/** Past this many writes, changes this few segments apart go up together: a call costs more than the bytes between. */
+const FEW_WRITES = 32, SMALL_GAP = 256;
+
+/** One kind of lines on the GPU: the points of kept segments, then of per-frame ones; from `stylesAt`, their styles. */
+export class LineBuffer {
+  buffer: GPUBuffer | undefined;
+  stylesAt = 0;
+  /** How many segments are kept. */
+  kept = 0;
+  /** How many there are in all. */
+  count = 0;
+  /** The style of all of them, unless they are `mixed`. */
+  word = 0;
+  mixed = false;
+  readonly #device: GPUDevice;
+  readonly #slack = new Slack();
+  /** The kept list that the buffer has, as of which change, and for how many of its segments it has styles. */
+  #list: SegmentList | undefined;
+  #changed = 0;
+  #styled = 0;
+
+  constructor(device: GPUDevice) {
+    this.#device = device;
+  }
+
+  #fit(count: number): void {
+    const room = this.stylesAt / POINTS;
+    if (!this.#slack.tooMuch(count, room) && count <= room) return;
+    const wanted = count && roomFor(count), usage = GPUBufferUsage.VERTEX | GPUBufferUsage.COPY_DST;
+    this.buffer?.destroy();
+    this.buffer = wanted
+      ? this.#device.createBuffer({ label: "debug lines", size: wanted * (POINTS + STYLES), usage })
+      : undefined;
+    this.stylesAt = wanted * POINTS;
+    this.#list = undefined;
+  }
+
+  #writePoints(list: SegmentList, first: number, end: number, at: number): void {
+    if (end > first) {
+      this.#device.queue.writeBuffer(this.buffer!, at * POINTS, list.points, first * 6, (end - first) * 6);
+    }
+  }
+
+  #writeStyles(list: SegmentList, first: number, at: number): void {
+    const words = (list.count - first) * 2;
+    if (words) {
+      this.#device.queue.writeBuffer(this.buffer!, this.stylesAt + at * STYLES, list.words(), first * 2, words);
+    }
+  }
+
+  #writeChanges({ list, parts }: Shelf): void {
+    let first = 0, end = 0, writes = 0;
+    for (let i = 0; i < parts.length; i++) {
+      const part = parts[i];
+      if (part.changed <= this.#changed) continue;
+      if (part.first - end > (writes < FEW_WRITES ? 0 : SMALL_GAP)) {
+        this.#writePoints(list, first, end, first);
+        writes++;
+        first = part.first;
+      }
+      end = part.first + part.count;
+    }
+    this.#writePoints(list, first, end, first);
+  }
+
+  /** Uploads what has changed on the shelf, and all of `passing`. */
+  upload(shelf: Shelf, passing: SegmentList): void {
+    const { list } = shelf, kept = list.count, count = kept + passing.count;
+    this.#fit(count);
+    this.kept = kept;
+    this.count = count;
+    if (!count) return;
+    this.word = kept ? list.word : passing.word;
+    this.mixed = list.mixed || passing.mixed || (count > kept && passing.word !== this.word);
+
+    if (list !== this.#list) {
+      this.#writePoints(list, 0, kept, 0);
+      this.#styled = 0;
+    } else if (shelf.changed !== this.#changed) this.#writeChanges(shelf);
+    this.#list = list;
+    this.#changed = shelf.changed;
+    this.#writePoints(passing, 0, passing.count, kept);
+    if (!this.mixed) return;
+    this.#writeStyles(list, this.#styled, this.#styled);
+    this.#styled = kept;
+    this.#writeStyles(passing, 0, kept);
+  }
+}
+
+/** One graph's copy of a `DebugLines`, shared by all its passes that draw them. */
+export class LineBuffers implements Disposable {
+  readonly #contents: ReturnType<typeof contentsOf>;
+  readonly #byKind: readonly LineBuffer[];
+  #frame = -1;
+
+  constructor(device: GPUDevice, lines: DebugLines) {
+    this.#contents = contentsOf(lines);
+    this.#byKind = this.#contents.batch.lists.map(() => new LineBuffer(device));
+  }
+
+  /** The buffers by kind, brought up to date by the first call in a frame. */
+  inFrame(frame: number): readonly LineBuffer[] {
+    if (frame === this.#frame) return this.#byKind;
+    const { batch, kept } = this.#contents;
+    kept.update();
+    for (let kind = 0; kind < this.#byKind.length; kind++) {
+      this.#byKind[kind].upload(kept.shelves[kind], batch.lists[kind]);
+    }
+    this.#frame = frame;
+    return this.#byKind;
+  }
+
+  [Symbol.dispose](): void {
+    for (const { buffer } of this.#byKind) buffer?.destroy();
+  }
+}

@@ -1,0 +1,36 @@
+import { SegmentList } from "./segment_list.ts";
+import { KINDS } from "./style.ts";
+
+/**
+ * The per-frame shapes of a `DebugLines`. The end of a frame only closes them, so that another graph can still draw
+ * them; the next shape to be added starts a new batch.
+ */
+export class Batch {
+  /** By kind. */
+  readonly lists: readonly SegmentList[] = Array.from({ length: KINDS }, () => new SegmentList());
+  /** Tells it from earlier batches. */
+  id = 0;
+  /** Whether a frame has ended since it was started. */
+  closed = true;
+  #filled = 0;
+
+  /** The id of the latest batch that had segments. An empty one changes no picture. */
+  get contents(): number {
+    if (this.lists.some(({ count }) => count)) this.#filled = this.id;
+    return this.#filled;
+  }
+
+  /** The list that new segments of a kind go in. */
+  open(kind: number): SegmentList {
+    if (this.closed) {
+      this.clear();
+      this.closed = false;
+      this.id++;
+    }
+    return this.lists[kind];
+  }
+
+  clear(): void {
+    for (let kind = 0; kind < KINDS; kind++) this.lists[kind].clear();
+  }
+}

@@ -1,0 +1,142 @@
+import { isFiniteMatrix, transform } from "./outlines.ts";
+import { roomFor, SegmentList } from "./segment_list.ts";
+import { KINDS } from "./style.ts";
+
+/** What kept shapes can follow. A `SceneObject` is one. */
+export interface Followable {
+  /** Changes whenever the world transform does. */
+  readonly revision: number;
+  /** Once it is true, the shapes that follow it are gone. */
+  readonly removed: boolean;
+  /** Its transform: 16 numbers, column-major. It may use `out` to hold them. */
+  worldMatrix(out?: Float32Array): Float32Array;
+}
+
+/** Debug shapes that stay. */
+export interface KeptShapes {
+  /** Whether they are gone, by `remove` or with the object that they followed. */
+  readonly removed: boolean;
+  /** Stops drawing them. Calling it again does nothing. */
+  remove(): void;
+}
+
+/** The segments of one kind that one `keep` made. */
+interface Part {
+  readonly shelf: Shelf;
+  readonly count: number;
+  /** Its points in the space of what it follows. */
+  readonly local: Float32Array | undefined;
+  first: number;
+  /** The store's revision when its points last changed. */
+  changed: number;
+  removed: boolean;
+}
+
+/** The kept segments of one kind, in world space. A removed part leaves a hole, so that the others need not move. */
+export class Shelf {
+  /** Replaced whenever parts move. */
+  list = new SegmentList();
+  /** In the list's order. */
+  parts: Part[] = [];
+  /** How many segments are in holes. These have no length, so they are not seen. */
+  holes = 0;
+  /** The latest `changed` of its parts. */
+  changed = 0;
+
+  compact(): void {
+    const old = this.list;
+    this.list = new SegmentList();
+    this.parts = this.parts.filter((part) => !part.removed);
+    for (const part of this.parts) part.first = this.list.append(old, part.first, part.count);
+    this.holes = 0;
+  }
+}
+
+interface Follower {
+  readonly object: Followable;
+  readonly parts: readonly Part[];
+  revision: number | undefined;
+}
+
+/** All the kept shapes of a `DebugLines`. */
+export class Kept {
+  /** By kind. */
+  readonly shelves: readonly Shelf[] = Array.from({ length: KINDS }, () => new Shelf());
+  readonly #followers = new Set<Follower>();
+  readonly #matrix = new Float32Array(16);
+  #revision = 0;
+  /** While no pass calls `update`, `add` does at this many followers, so that those of removed objects never pile up. */
+  #updateAt = 0;
+
+  /** Keeps a copy of `lists`, one for each kind. */
+  add(lists: readonly SegmentList[], object: Followable | undefined): KeptShapes {
+    if (this.#followers.size >= this.#updateAt) this.update();
+    // Nothing is added unless all of it fits.
+    lists.forEach(({ count }, kind) => roomFor(this.shelves[kind].list.count + count));
+    const parts: Part[] = [];
+    lists.forEach((list, kind) => {
+      const shelf = this.shelves[kind], { count } = list;
+      if (!count) return;
+      const local = object && list.points.slice(0, count * 6), first = shelf.list.append(list, 0, count);
+      const part = { shelf, count, local, first, changed: shelf.changed = ++this.#revision, removed: false };
+      shelf.parts.push(part);
+      parts.push(part);
+    });
+    return this.#handle(parts, object);
+  }
+
+  #handle(parts: readonly Part[], object: Followable | undefined): KeptShapes {
+    const follower = object && { object, parts, revision: undefined }, followers = this.#followers;
+    if (follower) followers.add(follower);
+    let removed = false;
+    return {
+      get removed() {
+        return removed || (!!follower && (follower.object.removed || !followers.has(follower)));
+      },
+      remove: () => {
+        removed = true;
+        if (follower) followers.delete(follower);
+        this.#remove(parts);
+      },
+    };
+  }
+
+  #remove(parts: readonly Part[]): void {
+    for (const part of parts) {
+      if (part.removed) continue;
+      const { shelf, first, count } = part;
+      part.removed = true;
+      part.changed = shelf.changed = ++this.#revision;
+      shelf.list.points.fill(0, first * 6, (first + count) * 6);
+      if ((shelf.holes += count) * 2 > shelf.list.count) shelf.compact();
+    }
+  }
+
+  #move({ object, parts }: Follower): void {
+    const matrix = object.worldMatrix(this.#matrix), finite = isFiniteMatrix(matrix);
+    for (let i = 0; i < parts.length; i++) {
+      const part = parts[i], { shelf, first, count } = part;
+      if (finite) transform(shelf.list.points, first * 6, part.local!, matrix);
+      else shelf.list.points.fill(0, first * 6, (first + count) * 6);
+      part.changed = shelf.changed = ++this.#revision;
+    }
+  }
+
+  /** Catches up with the objects followed, and returns a number that changes whenever any kept segment does. */
+  update(): number {
+    for (const follower of this.#followers) {
+      const { object } = follower;
+      if (object.removed) {
+        this.#followers.delete(follower);
+        this.#remove(follower.parts);
+        continue;
+      }
+      const { revision } = object;
+      if (revision === follower.revision) continue;
+      this.#move(follower);
+      follower.revision = revision;
+    }
+    this.#updateAt = 2 * this.#followers.size + 16;
+    return this.#revision;
+  }
+}
