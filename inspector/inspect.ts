@@ -1,0 +1,43 @@
+import type { RenderGraph } from "../graph/render_graph.ts";
+import { planToDot, planToMermaid } from "./export.ts";
+import { toHtml } from "./html.ts";
+import { BOX, layOut } from "./layout.ts";
+import { watchFrame } from "./watch.ts";
+
+/** Options of {@linkcode inspect}. */
+export interface InspectOptions {
+  /** The page's heading. Default `"Frame"`. */
+  readonly title?: string;
+}
+
+/**
+ * Runs the graph's next frame, in place of `execute()`, and resolves to one self-contained HTML page about it: the
+ * graph, its memory, and each pass's pictures, draws, states and times. The frame is submitted before this returns, and
+ * its outputs can be read as usual. It rejects with any error of that frame.
+ *
+ * @example
+ * ```ts
+ * import { RenderGraph, renderPass, requestDevice, texture } from "@passgraph/core";
+ * import { inspect } from "@passgraph/core/inspector";
+ *
+ * const frame = texture("frame", { format: "rgba8unorm" });
+ * using graph = new RenderGraph(await requestDevice(), {
+ *   size: [64, 64],
+ *   passes: [renderPass("red", { color: [{ target: frame, clear: [1, 0, 0, 1] }], run() {} })],
+ *   outputs: [frame],
+ * });
+ * const html = await inspect(graph, { title: "Red" }); // write it to a file, and open that
+ * ```
+ */
+export async function inspect(graph: RenderGraph, options: InspectOptions = {}): Promise<string> {
+  const watched = await watchFrame(graph), { plan } = watched;
+  const { description, vendor, architecture } = graph.device.adapterInfo;
+  return toHtml({
+    ...watched,
+    title: options.title ?? "Frame",
+    adapter: description || `${vendor} ${architecture}`.trim(),
+    layout: layOut(plan),
+    box: BOX,
+    exports: { dot: planToDot(plan), mermaid: planToMermaid(plan) },
+  });
+}

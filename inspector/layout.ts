@@ -1,0 +1,69 @@
+import dagre from "@dagrejs/dagre";
+import type { Plan } from "../graph/plan.ts";
+import { type Edge, edges, type Outline, outline } from "./outline.ts";
+import type { Level } from "./report.ts";
+
+/** The width and height of a pass, or of a folded group. */
+export const BOX = [236, 58] as const;
+
+/** How many rows a level's links may cross in all. Dagre's time grows much faster than this. */
+const CROSSINGS = 400;
+
+/** Turns edges between passes into edges between the siblings that hold them. */
+function lift(siblings: readonly Outline[], all: readonly Edge[]): Edge[] {
+  const owner = new Map(siblings.flatMap(({ passes }, i) => passes.map((pass) => [pass, i])));
+  const between = all.map((edge) => ({ ...edge, from: owner.get(edge.from) ?? -1, to: owner.get(edge.to) ?? -1 }))
+    .filter(({ from, to }) => from >= 0 && to >= 0 && from !== to);
+  return [...Map.groupBy(between, ({ from, to }) => `${from} ${to}`).values()].map((same) => (
+    { ...same[0], resources: [...new Set(same.flatMap(({ resources }) => resources))] }
+  ));
+}
+
+/** The longest links, as many as it takes to keep the rest within `CROSSINGS`. A sibling's only way on is never one. */
+function tooLong(links: readonly Edge[], count: number): Set<Edge> {
+  const depth = new Array<number>(count).fill(0), left = new Array<number>(count).fill(0);
+  for (const { from, to } of links.toSorted((a, b) => a.to - b.to)) {
+    if (from < to) depth[to] = Math.max(depth[to], depth[from] + 1);
+    left[from]++;
+  }
+  const crossed = ({ from, to }: Edge) => Math.max(0, Math.abs(depth[to] - depth[from]) - 1), dropped = new Set<Edge>();
+  let total = links.reduce((sum, link) => sum + crossed(link), 0);
+  if (total <= CROSSINGS) return dropped;
+  for (const link of links.toSorted((a, b) => crossed(b) - crossed(a))) {
+    if (!crossed(link) || (total <= CROSSINGS && crossed(link) < 4)) break;
+    total -= crossed(link);
+    if (left[link.from] > 1) left[link.from]--, dropped.add(link);
+  }
+  return dropped;
+}
+
+function level(siblings: readonly Outline[], all: readonly Edge[]): Level {
+  const links = lift(siblings, all), laneless = tooLong(links, siblings.length);
+  const graph = new dagre.graphlib.Graph().setGraph({ nodesep: 22, edgesep: 16, ranksep: BOX[1] });
+  // Dagre tends to put the later of two equals on the left.
+  for (let i = siblings.length; i--;) graph.setNode(`n${i}`, { width: BOX[0], height: BOX[1] });
+  for (const link of links) if (!laneless.has(link)) graph.setEdge(`n${link.from}`, `n${link.to}`, {});
+  if (siblings.length) dagre.layout(graph);
+
+  const centres: { x: number; y: number }[] = siblings.map((_, i) => graph.node(`n${i}`));
+  const rows = new Map([...new Set(centres.map(({ y }) => y))].sort((a, b) => a - b).map((y, row) => [y, row]));
+  const place = ({ x, y }: { x: number; y: number }) => ({ x: Math.round(x), row: rows.get(y)! });
+  return {
+    items: siblings.map(({ label, passes, children }, i) => (
+      { label, passes, ...place(centres[i]), inside: children && level(children, all) }
+    )),
+    links: links.map((link) => {
+      if (laneless.has(link)) return { ...link, via: null };
+      const points: { x: number; y: number }[] = graph.edge(`n${link.from}`, `n${link.to}`).points;
+      return { ...link, via: points.slice(1, -1).filter(({ y }) => rows.has(y)).map(place) };
+    }),
+  };
+}
+
+/**
+ * Lays out each group's children apart, all folded. To open a group, the page only has to push its row's neighbours
+ * aside, so it needs no layout library, whichever groups are open.
+ */
+export function layOut(plan: Plan): Level {
+  return level(outline(plan), edges(plan));
+}

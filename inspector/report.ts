@@ -1,0 +1,112 @@
+/** What `inspect` hands to its page. All of it is plain data. */
+
+import type { PassOutcome, Plan } from "../graph/plan.ts";
+
+/** One mip of one layer. */
+export interface Cell {
+  readonly mip: number;
+  readonly layer: number;
+  /** The size of the mip itself, not of its thumbnail. */
+  readonly size: readonly [number, number];
+  /** An index into `Report.images`. */
+  readonly image: number;
+  /** How many texels hold a NaN. */
+  readonly nan: number;
+  /** How many hold an infinity and no NaN. */
+  readonly inf: number;
+}
+
+/** One aspect of what a pass left in a texture. */
+export interface Picture {
+  readonly resource: string;
+  readonly aspect: "color" | "alpha" | "depth" | "stencil";
+  /** How values became colours, or why there is nothing to show. */
+  readonly note: string;
+  /** The finite values of each channel, over every texel. Null where there are none. */
+  readonly ranges: readonly (readonly [min: number, max: number] | null)[];
+  readonly cells: readonly Cell[];
+}
+
+/** What was asked of a pass's encoder. */
+export interface Counts {
+  /** Direct, indirect and bundled. */
+  draws: number;
+  dispatches: number;
+  /** The draws and dispatches whose arguments are in a buffer. */
+  indirect: number;
+  /** Vertices or indices, times instances, of direct draws. */
+  vertices: number;
+  /** Of direct dispatches. */
+  workgroups: number;
+  bundles: number;
+  /** The bundles that were recorded unseen, so that their draws are not counted. */
+  unseen: number;
+}
+
+/** A pipeline that a pass set. */
+export interface PipelineUse {
+  name: string;
+  /** Its draws or dispatches. */
+  calls: number;
+  states: readonly (readonly [name: string, value: string])[];
+}
+
+/** What was seen of one pass. */
+export interface PassRecord {
+  readonly name: string;
+  readonly counts: Counts;
+  readonly pipelines: PipelineUse[];
+  pictures: readonly Picture[];
+  /** Milliseconds in its `run`. */
+  cpu?: number;
+  /** Milliseconds between its timestamps. */
+  gpu?: number;
+  /** Why it has no GPU time. */
+  untimed?: string;
+}
+
+/** A pass or a group, placed among its siblings as if all of them were folded. */
+export interface Item {
+  /** Its name within its parent. */
+  readonly label: string;
+  /** Indices into `Plan.passes`: the pass itself, or all that the group holds. */
+  readonly passes: readonly number[];
+  /** The position of its centre along its row. */
+  readonly x: number;
+  readonly row: number;
+  /** Set for a group. */
+  readonly inside?: Level;
+}
+
+/** An arrow between two siblings. */
+export interface Link {
+  readonly from: number;
+  readonly to: number;
+  /** What it carries. Nothing, if it only orders the two. */
+  readonly resources: readonly string[];
+  /** Where it crosses the rows between its ends. Null if it was given no lane. */
+  readonly via: readonly { readonly x: number; readonly row: number }[] | null;
+}
+
+/** The layout of one group's children, or of the top of the graph. */
+export interface Level {
+  readonly items: readonly Item[];
+  readonly links: readonly Link[];
+}
+
+/** One inspected frame. */
+export interface Report {
+  readonly title: string;
+  readonly adapter: string;
+  /** What to bear in mind about the GPU times, or why there are none. */
+  readonly gpuNote: string;
+  readonly plan: Plan;
+  readonly outcomes: readonly PassOutcome[];
+  readonly records: readonly PassRecord[];
+  /** PNGs, as data URLs. */
+  readonly images: readonly string[];
+  readonly layout: Level;
+  /** The width and height of a pass, or of a folded group. */
+  readonly box: readonly [number, number];
+  readonly exports: { readonly dot: string; readonly mermaid: string };
+}

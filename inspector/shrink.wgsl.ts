@@ -1,0 +1,78 @@
+/** How a shader reads a texture's values. */
+export type Scalar = "f32" | "u32" | "i32";
+
+/** 32-bit words of statistics for each layer: four inverted minima, four maxima, then the NaN and Inf counts. */
+export const STAT_WORDS = 10;
+
+/** What the first channel of a float thumbnail holds where a NaN or an infinity lay under it. */
+export const MARKS = { nan: 0x7fc00000, inf: 0x7f800000 } as const;
+
+/** Maps a value's bits to a u32 that sorts as the value does, since atomics compare nothing else. */
+const SORTABLE: Record<Scalar, string> = {
+  f32: "select(bits | SIGN, ~bits, bits >= SIGN)",
+  i32: "bits ^ SIGN",
+  u32: "bits",
+};
+
+/**
+ * Shrinks every layer of one mip to a thumbnail of raw values. It looks at every texel and sample, so that no NaN can
+ * hide. With `mean` it averages them; without, it takes the middle one, as depths and ids cannot be mixed.
+ */
+export function shrinkSource(scalar: Scalar, multisampled: boolean, mean: boolean): string {
+  const load = (at: string, sample: string) => `textureLoad(image, ${at}, ${multisampled ? sample : "id.z, 0"})`;
+  return /* wgsl */ `
+struct Stats { size: vec2u, words: array<atomic<u32>> }
+@group(0) @binding(0) var image: texture_${multisampled ? "multisampled_2d" : "2d_array"}<${scalar}>;
+@group(0) @binding(1) var<storage, read_write> stats: Stats;
+@group(0) @binding(2) var<storage, read_write> pixels: array<vec4u>;
+
+const SIGN = vec4u(0x80000000u);
+const SAMPLES = ${multisampled ? 4 : 1}u;
+
+fn raise(word: u32, value: u32) {
+  if (atomicLoad(&stats.words[word]) < value) { atomicMax(&stats.words[word], value); }
+}
+
+@compute @workgroup_size(8, 8) fn main(@builtin(global_invocation_id) id: vec3u) {
+  let size = stats.size;
+  if (any(id.xy >= size)) { return; }
+  let first = id.xy * textureDimensions(image) / size;
+  let end = (id.xy + 1) * textureDimensions(image) / size;
+  let weight = 1 / f32((end.x - first.x) * (end.y - first.y) * SAMPLES);
+  var sum = vec4f();
+  var low = vec4u();
+  var high = vec4u();
+  var nans = 0u;
+  var infs = 0u;
+  for (var y = first.y; y < end.y; y++) {
+    for (var x = first.x; x < end.x; x++) {
+      var nan = false;
+      var odd = false;
+      for (var i = 0u; i < SAMPLES; i++) {
+        let value = ${load("vec2u(x, y)", "i")};
+        let bits = bitcast<vec4u>(value);
+        // A compiler may assume that floats are finite, so only their bits can tell.
+        let magnitude = ${scalar === "f32" ? "bits & ~SIGN" : "vec4u()"};
+        let finite = magnitude < vec4u(${MARKS.inf}u);
+        nan = nan || any(magnitude > vec4u(${MARKS.inf}u));
+        odd = odd || !all(finite);
+        let key = ${SORTABLE[scalar]};
+        low = max(low, select(vec4u(), ~key, finite));
+        high = max(high, select(vec4u(), key, finite));
+        sum += vec4f(value) * weight;
+      }
+      nans += u32(nan);
+      infs += u32(odd && !nan);
+    }
+  }
+  let at = id.z * ${STAT_WORDS};
+  for (var i = 0u; i < 4; i++) {
+    raise(at + i, low[i]);
+    raise(at + 4 + i, high[i]);
+  }
+  var pixel = bitcast<vec4u>(${mean ? "sum" : load("(first + end) / 2", "0")});
+  if (infs > 0) { atomicAdd(&stats.words[at + 9], infs); pixel.x = ${MARKS.inf}u; }
+  if (nans > 0) { atomicAdd(&stats.words[at + 8], nans); pixel.x = ${MARKS.nan}u; }
+  pixels[(id.z * size.y + id.y) * size.x + id.x] = pixel;
+}`;
+}

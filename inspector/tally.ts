@@ -1,0 +1,82 @@
+/** Counts what passes ask of their encoders. */
+
+import { cached } from "../shaders/pipeline_cache.ts";
+import type { Counts, PipelineUse } from "./report.ts";
+
+/** What one pass or bundle encoder was asked. */
+export interface Tally {
+  readonly counts: Counts;
+  readonly pipelines: Map<GPUObjectBase, PipelineUse>;
+  /** The pipeline that was set last. */
+  current?: PipelineUse;
+}
+
+type Method = (...args: never[]) => unknown;
+
+/** What each bundle holds, if it was recorded during an inspected frame. */
+const bundles = new WeakMap<GPURenderBundle, Tally>();
+
+/** Counts of nothing. */
+export function noCounts(): Counts {
+  return { draws: 0, dispatches: 0, indirect: 0, vertices: 0, workgroups: 0, bundles: 0, unseen: 0 };
+}
+
+/** Wraps a method on the object itself, since WebGPU takes no proxies. Returns what undoes that. */
+function wrap(object: object, name: string, around: (call: Method, args: never[]) => unknown): () => void {
+  const methods = object as Record<string, Method>, original = methods[name], own = Object.hasOwn(object, name);
+  if (original) methods[name] = (...args) => around(original.bind(object), args);
+  return () => own ? methods[name] = original : delete methods[name];
+}
+
+/** Counts the calls on an encoder from now on. */
+export function tally(encoder: GPURenderPassEncoder | GPUComputePassEncoder | GPURenderBundleEncoder): Tally {
+  const found: Tally = { counts: noCounts(), pipelines: new Map() }, { counts, pipelines } = found;
+  const on = (name: string, listener: Method) =>
+    wrap(encoder, name, (call, args) => (call(...args), listener(...args)));
+  const count = (kind: "draws" | "dispatches", size: keyof Counts, amount: number) => {
+    counts[kind]++;
+    counts[size] += amount;
+    if (found.current) found.current.calls++;
+  };
+  on("setPipeline", (pipeline: GPUObjectBase) => {
+    found.current = cached(pipelines, pipeline, () => ({ name: pipeline.label || "unnamed", calls: 0, states: [] }));
+  });
+  for (const name of ["draw", "drawIndexed"]) {
+    on(name, (vertices: number, instances = 1) => count("draws", "vertices", vertices * instances));
+    on(`${name}Indirect`, () => count("draws", "indirect", 1));
+  }
+  on("dispatchWorkgroups", (x: number, y = 1, z = 1) => count("dispatches", "workgroups", x * y * z));
+  on("dispatchWorkgroupsIndirect", () => count("dispatches", "indirect", 1));
+  wrap(encoder, "executeBundles", (call, [given]) => {
+    const list = [...given as Iterable<GPURenderBundle>];
+    call(list as never);
+    for (const bundle of list) {
+      const held = bundles.get(bundle);
+      counts.bundles++;
+      if (!held) counts.unseen++;
+      for (const key of ["draws", "indirect", "vertices"] as const) counts[key] += held?.counts[key] ?? 0;
+      for (const [pipeline, use] of held?.pipelines ?? []) {
+        cached(pipelines, pipeline, () => ({ ...use, calls: 0 })).calls += use.calls;
+      }
+    }
+  });
+  return found;
+}
+
+/** Runs `work`, and learns what is in the bundles that it records. */
+export function watchingBundles<T>(device: GPUDevice, work: () => T): T {
+  const undo = wrap(device, "createRenderBundleEncoder", (create, args) => {
+    const encoder = create(...args) as GPURenderBundleEncoder, held = tally(encoder);
+    wrap(encoder, "finish", (finish, args) => {
+      const bundle = finish(...args) as GPURenderBundle;
+      bundles.set(bundle, held);
+      return bundle;
+    });
+    return encoder;
+  });
+  try {
+    return work();
+  } finally {
+    undo();
+  }
+}
