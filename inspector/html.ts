@@ -1,17 +1,37 @@
 import { safeJson } from "./export.ts";
+import * as arrange from "./page/arrange.ts";
+import * as details from "./page/details.ts";
+import * as dom from "./page/dom.ts";
+import * as graphView from "./page/graph_view.ts";
+import * as main from "./page/main.ts";
+import * as memoryView from "./page/memory_view.ts";
+import * as model from "./page/model.ts";
+import * as passList from "./page/pass_list.ts";
+import * as pictureView from "./page/picture_view.ts";
 import type { Report } from "./report.ts";
+import { STYLE } from "./style.css.ts";
 
-/** One page that holds a report. */
+const MODULES = [arrange, details, dom, graphView, main, memoryView, model, passList, pictureView];
+
+/** The page loads nothing from anywhere. */
+const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
+/** One page that holds a report, and the text of the functions that show it. */
 export function toHtml(report: Report): string {
+  const functions = MODULES.flatMap((module) => Object.values(module)).join("\n");
   return `<!doctype html>
+<html lang="en">
 <meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<title>${report.title.replace(/[&<]/g, (c) => `&#${c.charCodeAt(0)};`)}</title>
+<style>${STYLE}</style>
+<body>
 <script type="application/json" id="report">${safeJson(report)}</script>
-<body><script>
-const { records, images } = JSON.parse(document.getElementById("report").textContent);
-for (const { name, pictures } of records) {
-  document.body.appendChild(document.createElement("h3")).textContent = name;
-  for (const { image } of pictures.flatMap(({ cells }) => cells)) document.body.appendChild(new Image()).src = images[image];
-}
+<script type="module">
+${functions}
+(${main.startPage})();
 </script>
+</html>
 `;
 }

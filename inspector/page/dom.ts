@@ -1,0 +1,87 @@
+/**
+ * The little of the DOM that the page uses. It is typed here because a JSR package may not reference the DOM library.
+ *
+ * Every module in this folder reaches the page as the text of its exported functions, in one scope. So each may hold
+ * only types and exported functions, under names that no other uses, and may import only those.
+ */
+
+/** Any event. */
+export interface PageEvent {
+  readonly key: string;
+  readonly ctrlKey: boolean;
+  readonly metaKey: boolean;
+  readonly buttons: number;
+  readonly deltaY: number;
+  readonly movementX: number;
+  readonly movementY: number;
+  readonly target: Element;
+  preventDefault(): void;
+}
+
+/** Any element. */
+export interface Element {
+  readonly clientWidth: number;
+  readonly clientHeight: number;
+  readonly value: string;
+  readonly textContent: string;
+  scrollLeft: number;
+  scrollTop: number;
+  addEventListener(type: string, listener: (event: PageEvent) => void): void;
+  append(...children: (Element | string)[]): void;
+  replaceChildren(...children: (Element | string)[]): void;
+  setAttribute(name: string, value: string): void;
+  querySelector(selector: string): Element | null;
+  closest(selector: string): Element | null;
+  scrollIntoView(options: { block: string; inline: string }): void;
+  focus(options?: { preventScroll: boolean }): void;
+  click(): void;
+  remove(): void;
+  showModal(): void;
+}
+
+/** A string is always text, never markup. */
+export type Child = Element | string | false | null | undefined | readonly Child[];
+
+/** Attributes, and listeners under their event's name. */
+export type Props = Readonly<Record<string, string | number | boolean | undefined | ((event: PageEvent) => void)>>;
+
+declare const document: {
+  readonly body: Element;
+  createElement(tag: string): Element;
+  createElementNS(namespace: string, tag: string): Element;
+};
+
+/** The page's body. */
+export function body(): Element {
+  return document.body;
+}
+
+/** Flattens children, leaving out the absent. */
+export function present(child: Child): (Element | string)[] {
+  return Array.isArray(child) ? child.flatMap(present) : child ? [child as Element | string] : [];
+}
+
+/** Makes an element from a tag and classes, as in `"div.row.wide"`. */
+export function h(selector: string, props: Props = {}, ...children: Child[]): Element {
+  const [tag, ...classes] = selector.split(".").filter(Boolean);
+  const element = ["svg", "path"].includes(tag)
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
+    : document.createElement(tag);
+  if (classes.length) element.setAttribute("class", classes.join(" "));
+  for (const [name, value] of Object.entries(props)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else if (value !== undefined) element.setAttribute(name, String(value));
+  }
+  element.append(...present(children));
+  return element;
+}
+
+/** Replaces what an element holds. */
+export function fill(element: Element, ...children: Child[]): void {
+  element.replaceChildren(...present(children));
+}
+
+/** Scrolls to the selected thing inside an element. */
+export function reveal(element: Element, where = "nearest"): void {
+  element.querySelector("[aria-current=true]")?.scrollIntoView({ block: where, inline: where });
+}
