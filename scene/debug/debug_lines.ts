@@ -116,7 +116,7 @@ export class DebugLines {
    */
   keep(shapes: (draw: Omit<DebugLines, "keep">) => void, options: { readonly follow?: Followable } = {}): KeptShapes {
     const { follow } = options, draw = new DebugLines();
-    if (follow !== undefined && (typeof follow?.worldMatrix !== "function" || typeof follow.revision !== "number")) {
+    if (follow !== undefined && (typeof follow?.worldMatrix !== "function" || !("revision" in follow))) {
       throw refuse("what it follows has no worldMatrix() or no revision. Give it an object of a scene.");
     }
     const { id, lists } = this.#batch, added = () => lists.reduce((sum, { count }) => sum + count, 0), before = added();

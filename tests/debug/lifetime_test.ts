@@ -1,6 +1,7 @@
 import { assert, assertEquals } from "@std/assert";
 import { DebugLines, RenderGraph } from "../../mod.ts";
 import { contentsOf } from "../../scene/debug/debug_lines.ts";
+import { Scene } from "../../scene/scene.ts";
 import { gpuTest, testDevice } from "../../testing/mod.ts";
 import { assertOutline, between, EMPTY, GREEN, Mover, type Picture, RED, stage, watch } from "./stage.ts";
 
@@ -74,6 +75,19 @@ gpuTest("a collider follows its object's whole transform, and goes with it", asy
   assert(collider.removed);
   assertEquals((await s.shot()).lit, []);
   collider.remove();
+});
+
+gpuTest("a collider on a scene object moves and goes with that object's parent", async (device) => {
+  using s = stage(device);
+  const scene = new Scene(), parent = scene.add({}), follow = scene.add({ parent, position: [5, 0, 0] });
+  s.lines.keep((draw) => draw.line([0, 0, 0], [10, 0, 0]), { follow });
+  assertOutline(await s.shot(), between([5, 0], [15, 0]));
+  parent.setAxisAngle([0, 0, 1], 90).setScale(2);
+  assertOutline(await s.shot(), between([0, 10], [0, 30]));
+  s.graph.execute();
+  assert(!s.ran());
+  parent.remove();
+  assertEquals((await s.shot()).lit, []);
 });
 
 gpuTest("a still collider costs no upload, whatever happens beside it", async (device) => {
