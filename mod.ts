@@ -35,17 +35,28 @@ export * from "./host/mod.ts";
 
 export * from "./passes/debug/mod.ts";
 export * from "./passes/cube_capture.ts";
+export { drawMesh, type MeshDraw } from "./passes/draw_mesh.ts";
 export * from "./passes/fullscreen.ts";
 export type { Live } from "./passes/live.ts";
 export * from "./passes/mips.ts";
 export * from "./passes/tone_map.ts";
+export type { Environment } from "./passes/scene/environment.ts";
+export * from "./passes/scene/scene_pass.ts";
 export * from "./passes/sky/mod.ts";
 
 export * from "./scene/camera.ts";
+export type { Light } from "./scene/lights.ts";
+export { customMaterial, type Material, type MaterialValues, type RenderStates } from "./scene/material.ts";
+export * from "./scene/materials.ts";
+export { type Bounds, type Mesh, mesh, type MeshOptions } from "./scene/mesh.ts";
+export { type ObjectOptions, Scene } from "./scene/scene.ts";
+export type { SceneObject } from "./scene/scene_object.ts";
+export * from "./scene/shapes.ts";
 
 export type { Binding, Bindings, BindingValues, Sampler } from "./shaders/bindings.ts";
 export * from "./shaders/error.ts";
 export * from "./shaders/fullscreen.wgsl.ts";
+export { meshAttributes, sceneData, sceneVertex } from "./shaders/scene.wgsl.ts";
 export { type ShaderInfo, shaderInfo, type Stencil, type VertexBuffer } from "./shaders/shader_info.ts";
 export type { Orientation, Targets } from "./shaders/states.ts";
 export type { DataType, Struct, Value, Vector } from "./shaders/struct.ts";

@@ -1,0 +1,95 @@
+import { type Pass, renderPass } from "../../graph/passes.ts";
+import type { Handle, Texture } from "../../graph/resources.ts";
+import type { Camera } from "../../scene/camera.ts";
+import type { Material, RenderStates } from "../../scene/material.ts";
+import { dataOf, type Scene } from "../../scene/scene.ts";
+import { materialState } from "../../scene/scene_object.ts";
+import type { Sampler } from "../../shaders/bindings.ts";
+import { type Live, now } from "../live.ts";
+import { SeeThrough } from "../see_through.ts";
+import { DEFAULTS, type Environment, environmentOf, surroundingsOf } from "./environment.ts";
+import { type SceneSetup, SceneView } from "./scene_view.ts";
+
+/** Describes a pass that draws a scene. */
+export interface ScenePassOptions {
+  /** What to draw. */
+  readonly scene: Scene;
+  /** From where. */
+  readonly camera: Camera;
+  /** Gets linear light. Several suit a material that writes several; none makes a depth-only pass. */
+  readonly target?: Texture | readonly Texture[];
+  /** The depth buffer. A first version is cleared to the far plane. */
+  readonly depth: Texture;
+  /** What a first version of the target is cleared to. Default: transparent black. */
+  readonly background?: readonly [number, number, number, number];
+  /** The cube that mirrors show. Default: the environment's. */
+  readonly probe?: Texture | Environment;
+  /** What lights materials from all around, in place of the scene's ambient light. */
+  readonly environment?: Environment;
+  /** More surroundings, for materials that choose theirs by name. */
+  readonly probes?: Readonly<Record<string, Texture | Environment>>;
+  /** States for every object, such as `{ rasterizer: "wireframe" }`, or a material to draw every object with. */
+  readonly override?: Live<RenderStates | Material | undefined>;
+  /** Draws one kind of object, so that other passes can come between the two. Default: both. */
+  readonly only?: "opaque" | "blended";
+  /** Values for the bindings of pieces that custom materials include. The pass reads the handles among them. */
+  readonly values?: Readonly<Record<string, Handle | Sampler | Live<object>>>;
+  /** False draws every object, each with a draw of its own, to the same picture. Default true. */
+  readonly optimize?: boolean;
+  /** Default `scene:` and the target's name. */
+  readonly name?: string;
+}
+
+function isHandle(value: unknown): value is Handle {
+  return typeof value === "object" && !!value && "resource" in value && "version" in value;
+}
+
+/**
+ * Draws a scene. Objects outside the view are left out, and those that share a mesh and a kind of material share a
+ * draw. It runs only when the scene, the camera or an input has changed.
+ */
+export function scenePass(options: ScenePassOptions): Pass {
+  const { scene, camera, depth, background, environment, probe = environment, override, values = {} } = options;
+  const targets = [options.target ?? []].flat(), name = options.name ?? `scene:${(targets[0] ?? depth).name}`;
+
+  const environments = new Map<string | symbol, Environment>(), reads: Record<string, Handle> = {};
+  const named = [
+    [DEFAULTS.mirror, probe],
+    [DEFAULTS.environment, environment],
+    ...Object.entries(options.probes ?? {}),
+  ] as const;
+  for (const [key, given] of named) if (given) environments.set(key, environmentOf(given, name));
+  const handles = [...environments.values()].flatMap(({ specular, irradiance, brdf }) => [specular, irradiance, brdf]);
+  [...new Set([...handles, ...Object.values(values)])].filter(isHandle).forEach((handle, i) => reads[i] = handle);
+  const adjustable = [...environments.values()].filter(({ rotation, intensity, box }) => rotation || intensity || box);
+  const uniforms = Object.values(values).filter((value) => !isHandle(value));
+  const blindValues = uniforms.some((value) => value instanceof GPUBuffer || value instanceof GPUTextureView);
+
+  function dependsOn(): unknown[] {
+    const replacement = now(override), list: unknown[] = [scene.revision, camera.revision];
+    const compiled = replacement && "set" in replacement ? materialState(replacement).compiled : undefined;
+    if (replacement) list.push(compiled ?? JSON.stringify(replacement));
+    if (adjustable.length || uniforms.length) {
+      list.push(JSON.stringify([adjustable.map(surroundingsOf), uniforms.map(now)]));
+    }
+    // A new object differs from every other, and so makes the pass run.
+    if (blindValues || compiled?.look.blind || dataOf(scene).contents.batches.sorted.some(({ look }) => look.blind)) {
+      list.push({});
+    }
+    return list;
+  }
+
+  const setup: SceneSetup = { ...options, environments, only: options.only ?? (targets.length ? undefined : "opaque") };
+  return renderPass(name, {
+    reads,
+    color: targets.map((target) => target.first && background ? { target, clear: background } : target),
+    depth: depth.first ? { target: depth, clear: camera.reversedDepth ? 0 : 1 } : depth,
+    dependsOn,
+    run(pass, _, context) {
+      const blended = context.state(SceneView, setup).draw(pass, context);
+      const seeThrough = context.state(SeeThrough, depth.resource);
+      if (targets[0]?.first) seeThrough.transparent = !background?.some(Boolean);
+      seeThrough.blended = blended || (seeThrough.blended && !targets[0]?.first);
+    },
+  });
+}

@@ -1,0 +1,156 @@
+import type { RenderContext, Values } from "../../graph/context.ts";
+import type { Batch } from "../../scene/batches.ts";
+import { DrawList } from "../../scene/draw_list.ts";
+import { LIGHT_STRIDE } from "../../scene/lights.ts";
+import type { Look } from "../../scene/material.ts";
+import { dataOf, type SceneData } from "../../scene/scene.ts";
+import { materialState } from "../../scene/scene_object.ts";
+import type { Bindings } from "../../shaders/bindings.ts";
+import { GraphError } from "../../shaders/error.ts";
+import { ambience, reflection, typedSceneData } from "../../shaders/scene.wgsl.ts";
+import type { ShaderInfo } from "../../shaders/shader_info.ts";
+import type { TextureData } from "../../shaders/texture_data.ts";
+import { forMesh, MeshBuffers, withFields } from "../draw_mesh.ts";
+import { GrowingBuffer } from "../growing_buffer.ts";
+import { now } from "../live.ts";
+import { DEFAULTS, type Environment, surroundingsOf } from "./environment.ts";
+import { MapTexture } from "./map_texture.ts";
+import { SceneBuffers } from "./scene_buffers.ts";
+import type { ScenePassOptions } from "./scene_pass.ts";
+
+/** A pass's options, with its environments gathered. */
+export interface SceneSetup extends ScenePassOptions {
+  readonly environments: ReadonlyMap<string | symbol, Environment>;
+}
+
+type Named = Record<string, unknown>;
+
+/** What one scene pass keeps between frames, and how it draws. */
+export class SceneView implements Disposable {
+  readonly #setup: SceneSetup;
+  readonly #list = new DrawList();
+  readonly #instances: GrowingBuffer;
+  #bound: Environment | undefined;
+
+  constructor(device: GPUDevice, setup: SceneSetup) {
+    this.#setup = setup;
+    this.#instances = new GrowingBuffer(device, "instances", GPUBufferUsage.VERTEX);
+  }
+
+  /** Draws the scene, and says whether any of it was blended. */
+  draw(pass: GPURenderPassEncoder, context: RenderContext): boolean {
+    const { scene, camera, only, optimize = true } = this.#setup, data = dataOf(scene), list = this.#list;
+    const override = now(this.#setup.override);
+    const replacement = override && "set" in override ? materialState(override).compiled.look : undefined;
+    const states = override && !replacement ? JSON.stringify(override) : undefined;
+
+    // All that the scene has is asked for, in view or not, so that nothing is uploaded again as the camera turns.
+    const buffers = context.state(SceneBuffers, data),
+      values = new Map<Look, Named>(),
+      batches = data.contents.batches.sorted;
+    buffers.update();
+    for (let i = 0; i < batches.length; i++) {
+      const look = replacement ?? batches[i].look;
+      context.state(MeshBuffers, batches[i].mesh);
+      if (!values.has(look)) values.set(look, this.#valuesOf(look, context));
+    }
+
+    const matrices = camera.matrices(context.size[0] / context.size[1]), { reversedDepth, exclude } = camera;
+    list.fill(data.contents, {
+      matrices,
+      reversedDepth,
+      exclude,
+      only,
+      cull: optimize && (replacement?.bounded ?? true),
+    });
+    this.#instances.reserve(list.slots.byteLength);
+    if (!list.count) return false;
+    this.#instances.write(list.slots, 0, list.count);
+    pass.setVertexBuffer(1, this.#instances.buffer);
+    this.#bindView(context, data, buffers, matrices.viewProjection, matrices.view);
+
+    let blended = false, lastShader: ShaderInfo | undefined, last: Batch | undefined;
+    this.#bound = undefined;
+    for (let i = 0; i < list.draws.length; i++) {
+      const { batch, first, count } = list.draws[i], look = replacement ?? batch.look;
+      let shader = this.#shaderFor(look, batch, context);
+      if (!shader) continue;
+      shader = forMesh(states ? withFields(shader, states) : shader, batch.mesh);
+      if (shader !== lastShader || batch.flipped !== last!.flipped || (!replacement && look.key !== last!.look.key)) {
+        context.use(shader, values.get(look) as Values<Bindings>, {
+          mirrored: camera.mirrored !== batch.flipped,
+          reversedDepth,
+        });
+      }
+      const indices = context.state(MeshBuffers, batch.mesh).bind(pass, shader);
+      if (optimize) pass.drawIndexed(indices, count, 0, 0, first);
+      else for (let k = 0; k < count; k++) pass.drawIndexed(indices, 1, 0, 0, first + k);
+      blended ||= !!shader.blend || shader.depthWrite === false || shader.depth === "off";
+      lastShader = shader;
+      last = batch;
+    }
+    return blended;
+  }
+
+  #valuesOf(look: Look, context: RenderContext): Named {
+    const values: Named = {}, { values: shared } = this.#setup;
+    for (const name in shared) values[name] = now(shared[name]);
+    for (const name in look.values) {
+      const value = look.values[name] as TextureData | undefined;
+      values[name] = ArrayBuffer.isView(value?.data) && value.format ? context.state(MapTexture, value).view : value;
+    }
+    return values;
+  }
+
+  #bindView(
+    context: RenderContext,
+    { lights }: SceneData,
+    buffers: SceneBuffers,
+    clip: Float32Array,
+    view: Float32Array,
+  ): void {
+    const { position, height } = this.#setup.camera, end = lights.length - LIGHT_STRIDE;
+    context.bind(typedSceneData, {
+      view: {
+        clip,
+        eye: height === undefined ? [position[0], position[1], position[2], 1] : [view[2], view[6], view[10], 0],
+        ambient: [lights[end], lights[end + 1], lights[end + 2]],
+        light_count: end / LIGHT_STRIDE,
+      },
+      transforms: buffers.transforms.buffer,
+      material_of: buffers.materialOf.buffer,
+      materials: buffers.materials.buffer,
+      lights: buffers.lights.buffer,
+    });
+  }
+
+  /** Binds the surroundings that a look asks for, and gives its shader; or nothing if it is not to be drawn. */
+  #shaderFor(look: Look, { mesh }: Batch, context: RenderContext): ShaderInfo | undefined {
+    const { environments, camera } = this.#setup, { light, probe } = look;
+    if (!light) return look.shader(mesh.colored, "ambient");
+    if (!context.targets.colors.length) return look.shader(mesh.colored, "none");
+    const environment = environments.get(probe ?? DEFAULTS[light]) ?? environments.get(DEFAULTS[light]);
+    // Captures seldom have the probes that they are making, so there a mirror is absent and the rest do without.
+    if (!camera.mirrored && (probe === undefined ? !environment && light === "mirror" : !environments.has(probe))) {
+      const fix = probe === undefined ? "a probe or an environment" : `probes: { ${JSON.stringify(probe)}: … }`;
+      throw new GraphError("invalid", `Cannot draw a material that reflects its surroundings. Give the pass ${fix}.`);
+    }
+    if (!environment) return light === "mirror" ? undefined : look.shader(mesh.colored, "ambient");
+    const { specular, irradiance, brdf } = environment;
+    if (light === "environment" && !(irradiance && brdf)) {
+      throw new GraphError(
+        "invalid",
+        `Cannot light a material with "${specular.name}" alone. Give the pass skyLight() of it.`,
+      );
+    }
+    if (environment !== this.#bound) {
+      context.bind(reflection, { probe: specular, surroundings: surroundingsOf(this.#bound = environment) });
+      if (irradiance && brdf) context.bind(ambience, { irradiance, brdf });
+    }
+    return look.shader(mesh.colored, "environment");
+  }
+
+  [Symbol.dispose](): void {
+    this.#instances[Symbol.dispose]();
+  }
+}

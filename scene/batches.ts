@@ -1,0 +1,87 @@
+import { idOf } from "../shaders/identity.ts";
+import type { Look } from "./material.ts";
+import type { Mesh } from "./mesh.ts";
+import { grown } from "./transforms.ts";
+
+/** Objects that one instanced draw can take: the same mesh, look and winding. */
+export interface Batch {
+  readonly key: string;
+  readonly mesh: Mesh;
+  look: Look;
+  /** Whether a negative scale has turned its objects inside out. */
+  readonly flipped: boolean;
+  /** The first `count` are the objects that are shown. */
+  slots: Uint32Array;
+  count: number;
+  /** Its objects, hidden ones too, which keep its mesh and maps on the GPU. */
+  members: number;
+}
+
+/** Where an object is among the batches. */
+export interface Place {
+  readonly slot: number;
+  batch: Batch | undefined;
+  /** In the batch's slots; -1 when it is hidden. */
+  index: number;
+}
+
+/** A scene's batches. Putting an object in or taking it out takes constant time. */
+export class Batches {
+  readonly #byKey = new Map<string, Batch>();
+  readonly #places: readonly (Place | undefined)[];
+  #sorted: Batch[] | undefined;
+
+  constructor(places: readonly (Place | undefined)[]) {
+    this.#places = places;
+  }
+
+  /** In drawing order: by the materials' `order`, then with equal pipelines together, and then equal maps. */
+  get sorted(): readonly Batch[] {
+    if (this.#sorted) return this.#sorted;
+    const all = [...this.#byKey.values()];
+    const byShader = Map.groupBy(all, ({ look }) => look.shader(false, "ambient"));
+    const grouped = [...byShader.values()].flatMap((list) =>
+      [...Map.groupBy(list, ({ look }) => look.key).values()].flat()
+    );
+    return this.#sorted = grouped.sort((a, b) => a.look.order - b.look.order);
+  }
+
+  /** Moves an object to the batch that it now belongs in. */
+  put(place: Place, mesh: Mesh, look: Look, flipped: boolean, shown: boolean): void {
+    let { batch } = place;
+    if (batch?.mesh !== mesh || batch.flipped !== flipped || batch.look.key !== look.key) {
+      this.take(place);
+      const key = `${idOf(mesh)} ${flipped} ${look.key}`;
+      batch = this.#byKey.get(key);
+      if (!batch) {
+        this.#byKey.set(key, batch = { key, mesh, look, flipped, slots: new Uint32Array(1), count: 0, members: 0 });
+        this.#sorted = undefined;
+      }
+      batch.members++;
+      place.batch = batch;
+    }
+    batch.look = look;
+    if (!shown) this.#hide(place);
+    else if (place.index < 0) {
+      if (batch.count === batch.slots.length) batch.slots = grown(batch.slots, 2 * batch.count);
+      batch.slots[place.index = batch.count++] = place.slot;
+    }
+  }
+
+  take(place: Place): void {
+    const { batch } = place;
+    this.#hide(place);
+    place.batch = undefined;
+    if (!batch || --batch.members) return;
+    this.#byKey.delete(batch.key);
+    this.#sorted = undefined;
+  }
+
+  #hide(place: Place): void {
+    const { batch, index } = place;
+    if (index < 0) return;
+    const last = batch!.slots[index] = batch!.slots[--batch!.count];
+    this.#places[last]!.index = index;
+    place.index = -1;
+  }
+}

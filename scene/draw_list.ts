@@ -1,0 +1,121 @@
+import type { Batch } from "./batches.ts";
+import type { CameraMatrices } from "./camera.ts";
+import { type Contents, family } from "./contents.ts";
+import { ObjectHandle } from "./scene_object.ts";
+
+/** Some instances of a batch: a run of a draw list's slots. */
+export interface Draw {
+  readonly batch: Batch;
+  readonly first: number;
+  count: number;
+}
+
+/** What to take from a scene. */
+export interface Selection {
+  readonly matrices: CameraMatrices;
+  readonly reversedDepth: boolean;
+  readonly exclude: readonly object[];
+  readonly only: "opaque" | "blended" | undefined;
+  /** Whether to leave out what lies outside the view. */
+  readonly cull: boolean;
+}
+
+/** Planes that let every sphere through, but for one of radius minus infinity. */
+const EVERYWHERE = new Float64Array(20).map((_, i) => i % 4 === 3 ? 1e300 : 0);
+
+/** The four sides and the far plane, facing in. Little lies before the near plane that these do not catch. */
+function planesOf({ viewProjection: m }: CameraMatrices, reversedDepth: boolean): Float64Array {
+  const planes = new Float64Array(20);
+  for (let i = 0; i < 5; i++) {
+    const row = i >> 1, reversed = i === 4 && reversedDepth, sign = i & 1 || reversed ? 1 : -1, at = 4 * i;
+    // The GPU clips in single precision, so each plane gives way by as much as that may be out.
+    for (let c = 0; c < 4; c++) planes[at + c] = (reversed ? 0 : 1.000001 * m[4 * c + 3]) + sign * m[4 * c + row];
+    planes[at + 3] += 1e-6 * (Math.abs(m[15]) + Math.abs(m[12 + row]));
+    const length = Math.hypot(planes[at], planes[at + 1], planes[at + 2]);
+    for (let c = 0; c < 4; c++) planes[at + c] = length ? planes[at + c] / length : EVERYWHERE[c];
+  }
+  return planes;
+}
+
+/** Appends the batch's slots whose spheres touch the volume. This is the hottest loop in a frame. */
+function appendInside(
+  { slots, count }: Batch,
+  spheres: Float32Array,
+  p: Float64Array,
+  out: Uint32Array,
+  end: number,
+): number {
+  const ax = p[0], ay = p[1], az = p[2], aw = p[3], bx = p[4], by = p[5], bz = p[6], bw = p[7];
+  const cx = p[8], cy = p[9], cz = p[10], cw = p[11], dx = p[12], dy = p[13], dz = p[14], dw = p[15];
+  const ex = p[16], ey = p[17], ez = p[18], ew = p[19];
+  for (let i = 0; i < count; i++) {
+    const slot = slots[i], s = 4 * slot, x = spheres[s], y = spheres[s + 1], z = spheres[s + 2], r = -spheres[s + 3];
+    if (
+      ax * x + ay * y + az * z + aw >= r && bx * x + by * y + bz * z + bw >= r && cx * x + cy * y + cz * z + cw >= r &&
+      dx * x + dy * y + dz * z + dw >= r && ex * x + ey * y + ez * z + ew >= r
+    ) out[end++] = slot;
+  }
+  return end;
+}
+
+/** What one view draws: opaque objects batch by batch, and then blended ones from the back to the front. */
+export class DrawList {
+  /** The objects' slots, in drawing order. */
+  slots: Uint32Array<ArrayBuffer> = new Uint32Array();
+  count = 0;
+  draws: Draw[] = [];
+  #matrices: CameraMatrices | undefined;
+  #planes: Float64Array = EVERYWHERE;
+
+  fill(contents: Contents, selection: Selection): void {
+    const { spheres, capacity } = contents.transforms, { matrices, exclude } = selection;
+    if (this.slots.length < capacity) this.slots = new Uint32Array(capacity);
+    if (matrices !== this.#matrices) this.#planes = planesOf(this.#matrices = matrices, selection.reversedDepth);
+
+    // Excluded objects get a radius that no plane lets through, so that the loop needs no test for them.
+    const radii = new Map<number, number>();
+    for (let i = 0; i < exclude.length; i++) {
+      const root = ObjectHandle.entryOf(exclude[i], contents);
+      if (root) { for (const { slot } of family(root)) radii.set(4 * slot + 3, spheres[4 * slot + 3]); }
+    }
+    for (const at of radii.keys()) spheres[at] = -Infinity;
+    this.count = 0;
+    const opaque = selection.only === "blended" ? [] : this.#gather(contents, selection, false);
+    const blended = selection.only === "opaque" ? [] : this.#gather(contents, selection, true);
+    for (const [at, radius] of radii) spheres[at] = radius;
+    this.draws = blended.length ? [...opaque, ...this.#backToFront(blended, spheres, matrices.view)] : opaque;
+  }
+
+  #gather({ batches: { sorted }, transforms }: Contents, { cull }: Selection, blended: boolean): Draw[] {
+    const draws: Draw[] = [];
+    for (let i = 0; i < sorted.length; i++) {
+      const batch = sorted[i], first = this.count;
+      if (batch.look.blended !== blended) continue;
+      const planes = cull && batch.look.bounded ? this.#planes : EVERYWHERE;
+      this.count = appendInside(batch, transforms.spheres, planes, this.slots, first);
+      if (this.count > first) draws.push({ batch, first, count: this.count - first });
+    }
+    return draws;
+  }
+
+  /** Reorders the slots of some draws by their centres. Neighbours from one batch still share a draw. */
+  #backToFront(draws: readonly Draw[], spheres: Float32Array, view: Float32Array): Draw[] {
+    const objects = draws.flatMap(({ batch, first, count }) =>
+      Array.from(this.slots.subarray(first, first + count), (slot) => (
+        {
+          batch,
+          slot,
+          z: view[2] * spheres[4 * slot] + view[6] * spheres[4 * slot + 1] + view[10] * spheres[4 * slot + 2],
+        }
+      ))
+    ).sort((a, b) => a.batch.look.order - b.batch.look.order || a.z - b.z);
+    const sorted: Draw[] = [];
+    objects.forEach(({ batch, slot }, i) => {
+      const at = draws[0].first + i, last = sorted.at(-1);
+      this.slots[at] = slot;
+      if (last?.batch === batch) last.count++;
+      else sorted.push({ batch, first: at, count: 1 });
+    });
+    return sorted;
+  }
+}
