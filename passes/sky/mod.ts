@@ -1,1 +1,4 @@
-export {};
+export * from "./light.ts";
+export { panoramaToCube, type PanoramaToCubeOptions } from "./panorama.ts";
+export * from "./skybox.ts";
+export type { Sky } from "./source.ts";

@@ -1,0 +1,64 @@
+import { type Pass, renderPass } from "../../graph/passes.ts";
+import type { Texture } from "../../graph/resources.ts";
+import type { Camera } from "../../scene/camera.ts";
+import { type Live, now } from "../live.ts";
+import { drawSky, pixelAngle } from "./draw.ts";
+import { type Sky, sourceOf } from "./source.ts";
+import { texelAngle } from "./sphere.ts";
+
+/** Describes a skybox. */
+export interface SkyboxOptions {
+  /** Gets linear light. To draw behind a scene, give the `next()` of the scene's target. */
+  readonly target: Texture;
+  /** The scene's depth, which it only tests. Without it, the sky fills the target. */
+  readonly depth?: Texture;
+  /** Only its direction and `fov` matter. */
+  readonly camera: Camera;
+  /** A cube or a panorama. */
+  readonly sky: Sky;
+  /** Degrees about +Y, by the right-hand rule: 90 moves a panorama's centre from +X to -Z. Default 0. */
+  readonly rotation?: Live<number>;
+  /** What its light is multiplied by. Default 1. */
+  readonly intensity?: Live<number>;
+  /** Default `skybox:` and the target's name. */
+  readonly name?: string;
+}
+
+/** Half the width of the sun, in radians: taps this far apart cannot miss it. */
+const SUN_RADIUS = 0.0046;
+
+/**
+ * Draws a sky on the far plane, wherever nothing is nearer.
+ *
+ * @example
+ * ```ts
+ * import { Camera, skybox, texture } from "@passgraph/core";
+ *
+ * const sky = { format: "rgba32float", width: 2, height: 1, data: new Float32Array(8).fill(4) } as const;
+ * const pass = skybox({ target: texture("color", { format: "rgba16float" }), camera: new Camera(), sky });
+ * ```
+ */
+export function skybox(options: SkyboxOptions): Pass {
+  const { target, depth, camera, rotation = 0, intensity = 1, name = `skybox:${target.name}` } = options;
+  const source = sourceOf(options.sky, name, "draw the sky"), { dimension } = source.texture;
+  return renderPass(name, {
+    reads: { sky: source.texture },
+    color: [target],
+    depth: depth && { test: depth },
+    dependsOn: () => [camera.revision, now(rotation), now(intensity)],
+    run(pass, _, context) {
+      const { size } = context, rays = camera.matrices(size[0] / size[1]).skyRays;
+      const { width, height } = context.extent(source.texture), texel = texelAngle({ width, height, dimension });
+      // A bilinear tap spans two texels. Where the sun's place is known, it gets taps of its own and the rest need few.
+      const spacing = Math.max(1.3 * texel, source.spots ? 2 * texel : SUN_RADIUS);
+      drawSky(pass, context, source, {
+        rays,
+        rotation: now(rotation),
+        intensity: now(intensity),
+        reversedDepth: camera.reversedDepth,
+        taps: Math.min(Math.ceil(pixelAngle(rays, size) / spacing - 1e-3), source.spots ? 4 : 32),
+        spotTaps: 2,
+      });
+    },
+  });
+}
