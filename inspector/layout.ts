@@ -40,9 +40,12 @@ function tooLong(links: readonly Edge[], count: number): Set<Edge> {
 function level(siblings: readonly Outline[], all: readonly Edge[]): Level {
   const links = lift(siblings, all), laneless = tooLong(links, siblings.length);
   const graph = new dagre.graphlib.Graph().setGraph({ nodesep: 22, edgesep: 16, ranksep: BOX[1] });
-  // Dagre tends to put the later of two equals on the left.
-  for (let i = siblings.length; i--;) graph.setNode(`n${i}`, { width: BOX[0], height: BOX[1] });
+  for (const i of siblings.keys()) graph.setNode(`n${i}`, { width: BOX[0], height: BOX[1] });
   for (const link of links) if (!laneless.has(link)) graph.setEdge(`n${link.from}`, `n${link.to}`, {});
+  // Siblings with no link, such as a cube's faces, are stacked in columns by edges that are never drawn.
+  const linked = new Set(links.flatMap(({ from, to }) => [from, to]));
+  const loose = [...siblings.keys()].filter((i) => !linked.has(i)), columns = loose.length > 4 ? 3 : 2;
+  loose.slice(columns).forEach((below, i) => graph.setEdge(`n${loose[i]}`, `n${below}`, {}));
   if (siblings.length) dagre.layout(graph);
 
   const centres: { x: number; y: number }[] = siblings.map((_, i) => graph.node(`n${i}`));

@@ -39,8 +39,10 @@ export interface Counts {
   /** Of direct dispatches. */
   workgroups: number;
   bundles: number;
-  /** The bundles that were recorded unseen, so that their draws are not counted. */
+  /** The bundles that were recorded outside an inspected frame, so that their vertices and pipelines are unknown. */
   unseen: number;
+  /** Those among them whose label does not give their draws either. */
+  uncounted: number;
 }
 
 /** A pipeline that a pass set. */

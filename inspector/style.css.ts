@@ -58,7 +58,7 @@ select { color: var(--dim); font-size: 12px }
 .entries .note { padding: 8px }
 .entry {
   display: flex; gap: 6px; align-items: center; width: 100%; height: 26px; padding: 0 10px; font-size: 12px;
-  background: linear-gradient(to left, #62a8ff2b var(--share), transparent 0);
+  background: linear-gradient(to left, #62a8ff33 var(--share), transparent 0) 0 / 100% 18px no-repeat;
 }
 .entry:hover { background-color: var(--raised) }
 .entry[aria-current=true] { background-color: #ffc8571f; box-shadow: inset 2px 0 var(--accent) }
@@ -88,7 +88,7 @@ svg { position: absolute; overflow: visible; pointer-events: none }
 path { fill: none; stroke: #62718a; stroke-width: 1.4; stroke-linejoin: round }
 path.order { stroke-dasharray: 3 3; stroke: #4a576b }
 path.lit { stroke: var(--accent); stroke-width: 1.8 }
-.node, .cluster { position: absolute; border: 1px solid #374354; border-radius: 8px; scroll-margin: 40px }
+.node, .cluster { position: absolute; border: 1px solid #374354; border-radius: 8px; scroll-margin: 110px 40px }
 .node { display: flex; gap: 9px; align-items: center; padding: 0 8px 0 6px; background: var(--raised); border-left: 3px solid var(--kind) }
 .node.group { box-shadow: 3px 3px var(--ground), 4px 4px #465469 }
 .node.culled, .node.off { border: 1px dashed #4a576b; background: var(--ground); color: var(--dim) }
@@ -104,8 +104,11 @@ span.thumb { display: none }
 .cluster > button b { position: sticky; left: 12px }
 .cluster > button b::before { content: "▾ " }
 
-.scroll { overflow: auto; scroll-padding: 130px 20px 0 var(--label) }
-.chart { position: relative; min-width: calc(var(--label) + var(--steps) * 22px) }
+.scroll { overflow: auto; scroll-padding: 0 120px 0 calc(var(--label) + 60px) }
+.chart { position: relative; min-width: calc(var(--label) + var(--steps) * 30px) }
+.chart.whole { min-width: 0 }
+.whole .head button { width: 100%; height: 24px; font-size: 0 }
+.whole .life { margin: 0; padding: 0; border-radius: 1px; font-size: 0 }
 .lane { display: flex; border-bottom: 1px solid #1b212b }
 .label { position: sticky; left: 0; z-index: 1; flex: none; width: var(--label); padding: 4px 12px; background: var(--panel); font-size: 12px }
 .line { display: flex; gap: 8px; justify-content: space-between; white-space: nowrap }
@@ -117,7 +120,7 @@ span.thumb { display: none }
 .track.held::before { content: ""; grid-area: 1 / 1 / 2 / -1; border-top: 2px dotted #4a576b }
 .life {
   grid-row: 1; height: 24px; margin: 0 1px; padding: 0 5px; border-radius: 4px; font-size: 11px; border: 1px solid var(--kind);
-  background: color-mix(in srgb, var(--kind) 35%, var(--ground));
+  direction: rtl; background: color-mix(in srgb, var(--kind) 35%, var(--ground));
 }
 .life[aria-current=true] { outline: 2px solid var(--accent) }
 .head { position: sticky; top: 0; z-index: 2; background: var(--panel) }

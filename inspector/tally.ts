@@ -18,7 +18,7 @@ const bundles = new WeakMap<GPURenderBundle, Tally>();
 
 /** Counts of nothing. */
 export function noCounts(): Counts {
-  return { draws: 0, dispatches: 0, indirect: 0, vertices: 0, workgroups: 0, bundles: 0, unseen: 0 };
+  return { draws: 0, dispatches: 0, indirect: 0, vertices: 0, workgroups: 0, bundles: 0, unseen: 0, uncounted: 0 };
 }
 
 /** Wraps a method on the object itself, since WebGPU takes no proxies. Returns what undoes that. */
@@ -53,7 +53,13 @@ export function tally(encoder: GPURenderPassEncoder | GPUComputePassEncoder | GP
     for (const bundle of list) {
       const held = bundles.get(bundle);
       counts.bundles++;
-      if (!held) counts.unseen++;
+      if (!held) {
+        // WebGPU cannot look inside a bundle, so only its label can tell.
+        const labelled = /(\d+) draws?$/.exec(bundle.label);
+        counts.unseen++;
+        if (labelled) counts.draws += Number(labelled[1]);
+        else counts.uncounted++;
+      }
       for (const key of ["draws", "indirect", "vertices"] as const) counts[key] += held?.counts[key] ?? 0;
       for (const [pipeline, use] of held?.pipelines ?? []) {
         cached(pipelines, pipeline, () => ({ ...use, calls: 0 })).calls += use.calls;

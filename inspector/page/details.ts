@@ -36,7 +36,8 @@ export function useFact(app: App, use: PlannedUse, ...more: Child[]): [string, C
 /** A pass's counts and times. */
 export function workFacts(row: Row, { counts, cpu, gpu, untimed }: PassRecord, gpuNote: string): Child {
   if (cpu === undefined) return undefined;
-  const { dispatches, indirect, vertices, workgroups, bundles, unseen } = counts, compute = row.pass.kind === "compute";
+  const { dispatches, indirect, vertices, workgroups, bundles, unseen, uncounted } = counts,
+    compute = row.pass.kind === "compute";
   const calls = compute ? counted(dispatches, "dispatch", "dispatches") : drawsText([row]);
   return [
     facts([
@@ -47,7 +48,7 @@ export function workFacts(row: Row, { counts, cpu, gpu, untimed }: PassRecord, g
       ],
       [
         "bundles",
-        bundles > 0 && `${bundles}${unseen ? `; ${unseen} recorded earlier, so their draws are unknown` : ""}`,
+        bundles > 0 && `${bundles}${uncounted ? `; ${uncounted} recorded earlier, with draws unknown` : ""}`,
       ],
       ["CPU", timeText(cpu)],
       ["GPU", gpu === undefined ? `not shown: ${untimed}` : timeText(gpu)],
@@ -73,6 +74,7 @@ export function passDetails(app: App, row: Row): Child {
       badges([row]),
     ),
     h(`p.why.${status}`, {}, h("b", {}, verdict), `: ${reason}.`),
+    step && !record && h("p.note", {}, "Its when() held it back in this frame, so it has no pictures or times."),
     section("What it wrote", record?.pictures.map((picture) => pictureCard(app, picture))),
     section("Work", record && workFacts(row, record, app.report.gpuNote)),
     section(

@@ -24,6 +24,7 @@ export interface Element {
   readonly clientHeight: number;
   readonly value: string;
   readonly textContent: string;
+  readonly classList: { toggle(name: string): void };
   scrollLeft: number;
   scrollTop: number;
   addEventListener(type: string, listener: (event: PageEvent) => void): void;

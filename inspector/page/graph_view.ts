@@ -112,6 +112,8 @@ export function graphView(app: App): View {
       h("button", { click: () => refold(groups) }, "Open all"),
       h("button", { click: () => refold([]) }, "Fold all"),
     ],
+    [layout, ...groups.map(({ inside }) => inside!)].some(({ links }) => links.some(({ via }) => !via)) &&
+      h("small", {}, "Long arrows show for the selected pass only."),
     h("span.grow"),
     ["render", "compute", "copy"].map((kind) => h(`span.key.${kind}`, {}, kind)),
     h("span.key.order", {}, "order only"),
@@ -123,7 +125,7 @@ export function graphView(app: App): View {
       for (const group of first ? [] : groups) if (group.passes.includes(app.selected as number)) app.open.add(group);
       draw();
       if (first) setZoom(Math.max(0.75, fitting())), canvas.scrollTop = 0;
-      reveal(sheet);
+      else reveal(sheet);
       first = false;
     },
   };

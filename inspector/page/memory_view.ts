@@ -19,18 +19,22 @@ export function memoryRow(app: App, sharers: readonly PlannedResource[]): Elemen
       "title": `${name} (${lifetime})`,
       "aria-current": name === app.selected,
       "click": () => app.select(name),
-    }, name)
+    }, h("bdi", {}, name))
   );
-  const name = sharers.length > 1
-    ? `${sharers.length} share: ${sharers.map(({ name }) => name).join(", ")}`
-    : first.name;
+  const names = new Set(sharers.map(({ name }) => name.split("/").at(-1)));
+  const name = sharers.length > 1 ? `${sharers.length} share: ${[...names].join(", ")}` : first.name;
   return h(
     "div.lane",
     {},
     h(
       "div.label",
       { title: name },
-      h("span.line", {}, h("b", {}, name), h("span", {}, first.allocation === null ? "yours" : bytesText(first.bytes))),
+      h(
+        "span.line",
+        {},
+        h("b", {}, h("bdi", {}, name)),
+        h("span", {}, first.allocation === null ? "yours" : bytesText(first.bytes)),
+      ),
       h(
         "span.line",
         {},
@@ -60,6 +64,7 @@ export function memoryView(app: App): View {
       saved > 0 && ` (${Math.round(100 * saved / (saved + allocated))}%)`,
       ".",
     ),
+    steps.length > 12 && h("button", { click: () => chart.classList.toggle("whole") }, "Fit"),
     h("span.grow"),
     [...new Set(resources.map(({ lifetime }) => lifetime))].map((kind) => h(`span.key.${kind}`, {}, kind)),
   );

@@ -67,10 +67,10 @@ export function timeText(ms: number | undefined): string {
   return ms === undefined ? "–" : `${ms.toFixed(ms < 0.1 ? 3 : ms < 10 ? 2 : 1)} ms`;
 }
 
-/** How many draws some passes made. A plus says that there are more, in bundles that were recorded unseen. */
+/** How many draws some passes made. A plus says that there are more, in bundles that could not be counted. */
 export function drawsText(rows: readonly Row[]): string {
   const draws = total(rows, ({ record }) => record?.counts.draws) ?? 0;
-  return rows.some(({ record }) => record?.counts.unseen) ? `${draws}+ draws` : counted(draws, "draw");
+  return rows.some(({ record }) => record?.counts.uncounted) ? `${draws}+ draws` : counted(draws, "draw");
 }
 
 /** Which mips and layers a use covers, where the resource has more than one. */
