@@ -21,14 +21,13 @@ export class GpuTimes implements Disposable {
       : "The browser may round CPU and GPU times, often to 0.1 ms.";
   }
 
-  /** Where a pass should write its timestamps, if they are worth having. */
-  writesFor(record: PassRecord, compute: boolean): GPURenderPassTimestampWrites | undefined {
+  /** Where a pass should write its timestamps, if the device has them. */
+  writesFor(record: PassRecord): GPURenderPassTimestampWrites | undefined {
     const device = this.#device;
-    if (!device.features.has("timestamp-query")) record.untimed = "the device has no timestamps";
-    else if (compute && /llvmpipe|lavapipe/i.test(device.adapterInfo.description)) {
-      record.untimed = "lavapipe's times for compute passes are wrong";
+    if (!device.features.has("timestamp-query")) {
+      record.untimed = "the device has no timestamps";
+      return undefined;
     }
-    if (record.untimed) return undefined;
     if ((this.#sets.at(-1)?.records.length ?? PASSES_A_SET) === PASSES_A_SET) {
       const querySet = device.createQuerySet({ label: "inspector", type: "timestamp", count: 2 * PASSES_A_SET });
       this.#sets.push({ querySet, records: [] });
@@ -46,12 +45,14 @@ export class GpuTimes implements Disposable {
   }
 
   /** Fills in the records, once the readback is done. */
-  collect(): void {
+  collect(adapter: string, computes: ReadonlySet<string>): void {
+    const lavapipe = /llvmpipe|lavapipe/i.test(adapter);
     for (const { records, region } of this.#sets) {
       const ticks = new BigUint64Array(region!.words().slice().buffer);
       records.forEach((record, i) => {
         const start = ticks[2 * i], end = ticks[2 * i + 1];
-        if (start && end > start) record.gpu = Number(end - start) / 1e6;
+        if (lavapipe && computes.has(record.name)) record.untimed = "lavapipe's times for compute passes are wrong";
+        else if (start && end > start) record.gpu = Number(end - start) / 1e6;
         else record.untimed = "its timestamps did not advance";
       });
     }

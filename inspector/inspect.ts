@@ -31,11 +31,9 @@ export interface InspectOptions {
  */
 export async function inspect(graph: RenderGraph, options: InspectOptions = {}): Promise<string> {
   const watched = await watchFrame(graph), { plan } = watched;
-  const { description, vendor, architecture } = graph.device.adapterInfo;
   return toHtml({
     ...watched,
     title: options.title ?? "Frame",
-    adapter: description || `${vendor} ${architecture}`.trim(),
     layout: layOut(plan),
     box: BOX,
     exports: { dot: planToDot(plan), mermaid: planToMermaid(plan) },

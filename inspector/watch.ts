@@ -1,5 +1,6 @@
 import { observeFrame, type RenderGraph } from "../graph/render_graph.ts";
 import { cached } from "../shaders/pipeline_cache.ts";
+import { adapterName } from "./adapter.ts";
 import { GpuTimes } from "./gpu_times.ts";
 import { develop } from "./pictures.ts";
 import { describeStates } from "./pipeline_states.ts";
@@ -9,7 +10,7 @@ import { noCounts, type Tally, tally, watchingBundles } from "./tally.ts";
 import { photographer, type Shot } from "./thumbnails.ts";
 
 /** What running a frame adds to its plan. */
-export type Watched = Pick<Report, "plan" | "outcomes" | "records" | "images" | "gpuNote">;
+export type Watched = Pick<Report, "plan" | "adapter" | "outcomes" | "records" | "images" | "gpuNote">;
 
 /** Runs a graph's next frame, at once, and resolves to all that was seen of it. */
 export async function watchFrame(graph: RenderGraph): Promise<Watched> {
@@ -25,7 +26,7 @@ export async function watchFrame(graph: RenderGraph): Promise<Watched> {
 
   const outcomes = watchingBundles(device, () =>
     observeFrame(graph, {
-      timestamps: (name) => times.writesFor(recordOf(name), computes.has(name)),
+      timestamps: (name) => times.writesFor(recordOf(name)),
       around(name, encoder, run) {
         const record = recordOf(name), { counts, pipelines } = running = tally(encoder), start = performance.now();
         run();
@@ -47,8 +48,9 @@ export async function watchFrame(graph: RenderGraph): Promise<Watched> {
   const encoder = device.createCommandEncoder();
   times.resolve(encoder, readback);
   await readback.fetch(encoder);
-  times.collect();
+  const adapter = await adapterName(device);
+  times.collect(adapter, computes);
   const images = new Map<string, number>();
   for (const [record, taken] of shots) record.pictures = taken.flatMap((shot) => develop(shot, images));
-  return { plan, outcomes, records: [...records.values()], images: [...images.keys()], gpuNote: times.note };
+  return { plan, adapter, outcomes, records: [...records.values()], images: [...images.keys()], gpuNote: times.note };
 }
