@@ -9,10 +9,11 @@ import { checkSize } from "./limits.ts";
 import { bytesOf, isCompressed, texelsOf } from "./pixels.ts";
 
 /** Reads a folder of six faces as a world cube, one face at a time. Call it inside `naming`. */
-export async function readFolder(folder: string | URL): Promise<TextureData> {
+export async function readFolder(folder: string | URL, onFile?: (path: string) => void): Promise<TextureData> {
   const path = folder instanceof URL ? fileURLToPath(folder) : folder;
   const entries = await Array.fromAsync(Deno.readDir(path));
   const files = findFaces(entries.filter(({ isDirectory }) => !isDirectory).map(({ name }) => name));
+  for (const file of files) onFile?.(join(path, file));
   const describe = ({ width, height, format, dimension }: TextureData) =>
     `${width}x${height} ${format}${dimension === "cube" ? " cube" : ""}`;
 

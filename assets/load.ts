@@ -4,6 +4,7 @@ import { AssetError, naming } from "./error.ts";
 import { readImage } from "./image.ts";
 import { unfold } from "./layout.ts";
 import { localPath, type Source, sourceName } from "./source.ts";
+import { outputPath } from "./write.ts";
 
 /** Options of {@linkcode loadSky}. */
 export interface SkyOptions {
@@ -12,6 +13,8 @@ export interface SkyOptions {
    * cross, and any other is a panorama.
    */
   readonly layout?: "panorama" | "cube";
+  /** Told the path of each local file that the sky consists of: itself, or a folder's six faces. */
+  readonly onFile?: (path: string) => void;
 }
 
 /** Options of {@linkcode loadTexture}. */
@@ -34,10 +37,13 @@ export interface TextureFileOptions {
  * const sky = await loadSky(file); // or a path, or a URL
  * ```
  */
-export function loadSky(source: Source, { layout }: SkyOptions = {}): Promise<TextureData> {
+export function loadSky(source: Source, { layout, onFile }: SkyOptions = {}): Promise<TextureData> {
   return naming("load", sourceName(source), async () => {
     const path = localPath(source);
-    if (path && (await Deno.stat(path)).isDirectory) return await (await import("./folder.ts")).readFolder(path);
+    if (path && (await Deno.stat(path)).isDirectory) {
+      return await (await import("./folder.ts")).readFolder(path, onFile);
+    }
+    if (path) onFile?.(await outputPath(path));
     const image = await readImage(source, true);
     if (image.dimension === "cube") return toWorld(image);
     return layout === "panorama" ? image : unfold(image, layout === "cube");

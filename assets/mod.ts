@@ -1,11 +1,13 @@
 /**
- * Files in and out: skies and textures to `TextureData`, and `TextureData` to PNG, Radiance and KTX2.
+ * Files in and out: skies and textures to `TextureData`, glTF to objects for a `Scene`, and `TextureData` to PNG,
+ * Radiance and KTX2.
  *
  * Importing it loads no decoder: each one loads when a file first needs it, and none uses the network.
  *
  * Least permissions: `--allow-read` for a path, `--allow-net` for the host of a URL, and both `--allow-write` and
- * `--allow-read` for the folder saved to. Decoding PNG, JPEG or WebP reads a `.wasm` file in the decoder's package, so it
- * needs `--allow-read` for Deno's npm cache (see `deno info`) or `node_modules`. Other bytes need no permission.
+ * `--allow-read` for the folder saved to. Decoding PNG, JPEG, WebP or Draco, or generating tangents, reads a `.wasm` file
+ * in a package, so it needs `--allow-read` for Deno's npm cache (see `deno info`) or `node_modules`. Other bytes need no
+ * permission.
  *
  * ```ts
  * import { loadSky, saveHdr } from "@passgraph/core/assets";
@@ -20,6 +22,7 @@
  */
 export { AssetError, type AssetErrorCode } from "./error.ts";
 export { loadSky, loadTexture, type SkyOptions, type TextureFileOptions } from "./load.ts";
-export { encodeHdr, encodeKtx2, encodePng, saveFaces, saveHdr, saveKtx2, savePng } from "./save.ts";
+export { loadModel, type Model, type ModelOptions } from "./model.ts";
+export { encodeHdr, encodeKtx2, encodePng, saveBytes, saveFaces, saveHdr, saveKtx2, savePng } from "./save.ts";
 export type { Source } from "./source.ts";
 export type { Texels, TextureData } from "../shaders/texture_data.ts";

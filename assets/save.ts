@@ -51,6 +51,11 @@ export function encodeKtx2(cube: TextureData): Promise<Uint8Array> {
   return naming("encode", "a KTX2 file", () => ktx2(cube));
 }
 
+/** Writes any file, such as a report, whole or not at all, and creates its folder. */
+export function saveBytes(path: string | URL, bytes: Uint8Array): Promise<void> {
+  return save(path, () => Promise.resolve(bytes));
+}
+
 /** Writes what {@linkcode encodePng} gives, whole or not at all, and creates its folder. */
 export function savePng(path: string | URL, image: TextureData): Promise<void> {
   return save(path, () => png(image));

@@ -43,3 +43,26 @@ export function sniff(bytes: Uint8Array): ImageKind {
   const what = STRANGERS.find(([signature]) => signature.test(head))?.[1] ?? `not an image of a known kind. ${CONVERT}`;
   throw new AssetError("unsupported", `it is ${what}`);
 }
+
+/** What is often found under a model's name. */
+const NOT_MODELS: readonly [RegExp, string][] = [
+  [/^(\xef\xbb\xbf)?version https:\/\/git-lfs/, 'a Git LFS pointer, not the model. Run "git lfs pull".'],
+  [
+    /^(\xef\xbb\xbf)?\s*<[!?a-z]/i,
+    "an HTML or XML page, not glTF. Download the .glb or .gltf itself, by its raw link.",
+  ],
+  [/^(PK\x03\x04|\x1f\x8b|7z\xbc\xaf|Rar!)/, "an archive, not a model. Unpack it first."],
+  [/^(\xff\xfe|\xfe\xff|\{\0|\0\{)/, "UTF-16 text, and glTF must be UTF-8. Save it as that."],
+];
+
+/** Tells the two forms of glTF apart, or throws an error that says what the file is instead. */
+export function checkModelKind(bytes: Uint8Array): "glb" | "json" {
+  if (bytes.length === 0) throw new AssetError("corrupt", "it is empty. Download or export it again.");
+  const head = String.fromCharCode(...bytes.subarray(0, 1024));
+  if (head.startsWith("glTF")) return "glb";
+  if (/^(\xef\xbb\xbf)?\s*\{(?!\0)/.test(head)) return "json";
+  const what = KINDS.some(([, signature]) => signature.test(head))
+    ? "an image, not a model. Name a .gltf or .glb file."
+    : NOT_MODELS.find(([signature]) => signature.test(head))?.[1] ?? "neither glTF nor GLB. Convert it to one of them.";
+  throw new AssetError("unsupported", `it is ${what}`);
+}

@@ -1,0 +1,103 @@
+/** What the glTF library takes on trust. It reads past the end of a view, and takes a dangling index for none. */
+
+import { Accessor, type GLTF } from "@gltf-transform/core";
+import { corrupt } from "../error.ts";
+import type { Spend } from "./limits.ts";
+
+type Span = Pick<GLTF.IBufferView, "buffer" | "byteOffset" | "byteLength">;
+
+/** For each list, the paths at which its indices stand. A star is every member. */
+const REFERENCES = {
+  scenes: ["scene"],
+  nodes: ["scenes.*.nodes.*", "nodes.*.children.*", "skins.*.joints.*"],
+  meshes: ["nodes.*.mesh"],
+  skins: ["nodes.*.skin"],
+  materials: ["meshes.*.primitives.*.material"],
+  textures: ["materials.*.*.index", "materials.*.pbrMetallicRoughness.*.index"],
+  samplers: ["textures.*.sampler"],
+  images: ["textures.*.source", "textures.*.extensions.EXT_texture_webp.source"],
+  accessors: [
+    "meshes.*.primitives.*.indices",
+    "meshes.*.primitives.*.attributes.*",
+    "meshes.*.primitives.*.targets.*.*",
+    "skins.*.inverseBindMatrices",
+    "nodes.*.extensions.EXT_mesh_gpu_instancing.attributes.*",
+  ],
+  bufferViews: [
+    "accessors.*.bufferView",
+    "accessors.*.sparse.*.bufferView",
+    "images.*.bufferView",
+    "meshes.*.primitives.*.extensions.KHR_draco_mesh_compression.bufferView",
+  ],
+  buffers: ["bufferViews.*.buffer", "bufferViews.*.extensions.EXT_meshopt_compression.buffer"],
+} as const;
+
+function valuesAt(root: unknown, path: string): unknown[] {
+  return path.split(".").reduce((found, key) =>
+    found.flatMap((value) => {
+      if (typeof value !== "object" || !value) return [];
+      return key === "*" ? Object.entries(value).flatMap(([k, v]) => k === "extras" ? [] : [v]) : [Object(value)[key]];
+    }), [root]).filter((value) => value !== undefined);
+}
+
+function isWhole(...values: unknown[]): boolean {
+  return values.every((value) => Number.isSafeInteger(value) && value as number >= 0);
+}
+
+/** Refuses an index that names nothing, and nodes that do not form trees. */
+export function checkReferences(json: GLTF.IGLTF): void {
+  for (const [list, paths] of Object.entries(REFERENCES)) {
+    const count = json[list as keyof typeof REFERENCES]?.length ?? 0;
+    for (const index of paths.flatMap((path) => valuesAt(json, path))) {
+      if (isWhole(index) && index as number < count) continue;
+      throw corrupt(`it refers to ${list}[${JSON.stringify(index).slice(0, 20)}], and has ${count} of them`);
+    }
+  }
+  const nodes = json.nodes ?? [], children = new Set<number>();
+  for (const child of nodes.flatMap((node) => node.children ?? [])) {
+    if (children.has(child)) throw corrupt(`node ${child} has two parents`);
+    children.add(child);
+  }
+  const reached = new Set([...nodes.keys()].filter((node) => !children.has(node)));
+  for (const node of reached) for (const child of nodes[node].children ?? []) reached.add(child);
+  const lost = nodes.findIndex((_, node) => !reached.has(node));
+  if (lost >= 0) throw corrupt(`its nodes form a cycle, at or above node ${lost}`);
+}
+
+/** Refuses a view that is not inside its buffer, given the buffers' real lengths, or an accessor outside its view. */
+export function checkRanges(json: GLTF.IGLTF, lengths: readonly number[], spend: Spend): void {
+  const views = json.bufferViews ?? [];
+  views.forEach((view, i) => {
+    const packed = view.extensions?.EXT_meshopt_compression as Span & { count: number; byteStride: number } | undefined;
+    const { buffer, byteOffset = 0, byteLength }: Span = packed ?? view;
+    if (!isWhole(byteOffset, byteLength) || !(byteOffset + byteLength <= lengths[buffer])) {
+      throw corrupt(`buffer view ${i} is not inside the ${lengths[buffer]} bytes of buffer ${buffer}`);
+    }
+    if (!packed) return;
+    if (!isWhole(packed.count, packed.byteStride) || packed.count * packed.byteStride < view.byteLength) {
+      throw corrupt(`buffer view ${i} is longer than its compressed data`);
+    }
+    spend("bytes of decompressed buffers", packed.count * packed.byteStride);
+  });
+
+  json.accessors?.forEach((accessor, i) => {
+    function check({ bufferView, byteOffset = 0 }: Partial<GLTF.IAccessor>, count: number, size: number): void {
+      if (!isWhole(count, byteOffset)) throw corrupt(`accessor ${i} has a count or an offset that is no whole number`);
+      if (bufferView !== undefined) {
+        const { byteLength, byteStride = size } = views[bufferView];
+        if (!isWhole(byteStride) || byteStride < size || byteOffset + (count - 1) * byteStride + size > byteLength) {
+          throw corrupt(`accessor ${i} is not inside buffer view ${bufferView}`);
+        }
+      }
+      spend("bytes of decoded accessors", count * size);
+    }
+    const size = Accessor.getElementSize(accessor.type) * Accessor.getComponentSize(accessor.componentType);
+    check(accessor, accessor.count, size);
+    if (!accessor.sparse) return;
+    const { count, indices, values } = accessor.sparse;
+    // Where these have no offset, the library would give them the accessor's.
+    indices.byteOffset ??= 0, values.byteOffset ??= 0;
+    check(indices, count, Accessor.getComponentSize(indices.componentType));
+    check(values, count, size);
+  });
+}
