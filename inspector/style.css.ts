@@ -120,8 +120,9 @@ span.thumb { display: none }
 .track.held::before { content: ""; grid-area: 1 / 1 / 2 / -1; border-top: 2px dotted #4a576b }
 .life {
   grid-row: 1; height: 24px; margin: 0 1px; padding: 0 5px; border-radius: 4px; font-size: 11px; border: 1px solid var(--kind);
-  direction: rtl; background: color-mix(in srgb, var(--kind) 35%, var(--ground));
+  container-type: inline-size; direction: rtl; background: color-mix(in srgb, var(--kind) 35%, var(--ground));
 }
+@container (width < 36px) { .life bdi { display: none } }
 .life[aria-current=true] { outline: 2px solid var(--accent) }
 .head { position: sticky; top: 0; z-index: 2; background: var(--panel) }
 .head .label { align-content: end; white-space: pre }

@@ -34,18 +34,19 @@ function aspectsOf(format: GPUTextureFormat): Shot["aspect"][] {
   return depth && stencil ? ["depth", "stencil"] : [depth ? "depth" : stencil ? "stencil" : "color"];
 }
 
-/** The mips of a write, where one 2D picture may be `side` across. Layers and later mips get less. */
-function sizesOf([width, height]: readonly number[], range: Written["range"], side: number) {
+/** The mips of a write, where a picture of the whole `frame` is `side` across. Small textures and layers get less. */
+function sizesOf([width, height, layers]: readonly number[], range: Written["range"], side: number, frame: Size) {
+  const own = side * Math.sqrt(Math.min(1, Math.max(width, height) / Math.max(...frame)) / layers);
   return Array.from({ length: range.mips }, (_, i) => {
     const mip = range.mip + i, size: Size = [mipSide(width, mip), mipSide(height, mip)];
-    const share = Math.max(SMALLEST, side / Math.sqrt(range.layers) / 2 ** i) / Math.max(...size);
+    const share = Math.max(SMALLEST, own / 2 ** i) / Math.max(...size);
     const [x, y] = size.map((n) => Math.min(n, Math.max(Math.round(n * share), Math.ceil(n / FOOTPRINT))));
     return { mip, size, thumbnail: [x, y] as Size };
   });
 }
 
 /** The largest side at which all of a plan's pictures fit the budget. */
-function sideFor({ passes, resources }: Plan): number {
+function sideFor({ passes, resources, size: frame }: Plan): number {
   const byName = new Map(resources.map((resource) => [resource.name, resource]));
   const writes = passes.filter(({ runs }) => runs !== "culled").flatMap(({ writes }) => writes);
   for (let side = LARGEST;; side *= 0.9) {
@@ -54,7 +55,7 @@ function sideFor({ passes, resources }: Plan): number {
       const { format = "buffer", size = [] } = byName.get(resource) ?? {};
       if (format === "buffer") continue;
       const count = range.layers * aspectsOf(format).length;
-      for (const { thumbnail: [x, y] } of sizesOf(size, range, side)) pixels += x * y * count;
+      for (const { thumbnail: [x, y] } of sizesOf(size, range, side, frame)) pixels += x * y * count;
     }
     if (pixels <= BUDGET || side <= SMALLEST) return side;
   }
@@ -97,24 +98,26 @@ export function photographer(
       const shader = cached(shaders, variant.join(), () => compileShrink(device, ...variant));
       const pass = encoder.beginComputePass({ label: "inspector thumbnail" });
       pass.setPipeline(shader.pipeline);
-      const mips = sizesOf([texture.width, texture.height], range, side).map((level) => {
-        const [x, y] = level.thumbnail;
-        const stats = readback.take(8 + 4 * STAT_WORDS * range.layers),
-          pixels = readback.take(16 * x * y * range.layers);
-        device.queue.writeBuffer(stats.buffer, stats.offset, new Uint32Array([x, y]));
-        const view = texture.createView({
-          dimension: shader.viewDimension,
-          aspect: aspect === "color" ? "all" : `${aspect}-only`,
-          baseMipLevel: level.mip,
-          mipLevelCount: 1,
-          baseArrayLayer: range.layer,
-          arrayLayerCount: range.layers,
-        });
-        const entries = [view, stats, pixels].map((resource, binding) => ({ binding, resource }));
-        pass.setBindGroup(0, device.createBindGroup({ layout: shader.layout, entries }));
-        pass.dispatchWorkgroups(Math.ceil(x / 8), Math.ceil(y / 8), range.layers);
-        return { ...level, stats, pixels };
-      });
+      const mips = sizesOf([texture.width, texture.height, texture.depthOrArrayLayers], range, side, plan.size).map(
+        (level) => {
+          const [x, y] = level.thumbnail;
+          const stats = readback.take(8 + 4 * STAT_WORDS * range.layers),
+            pixels = readback.take(16 * x * y * range.layers);
+          device.queue.writeBuffer(stats.buffer, stats.offset, new Uint32Array([x, y]));
+          const view = texture.createView({
+            dimension: shader.viewDimension,
+            aspect: aspect === "color" ? "all" : `${aspect}-only`,
+            baseMipLevel: level.mip,
+            mipLevelCount: 1,
+            baseArrayLayer: range.layer,
+            arrayLayerCount: range.layers,
+          });
+          const entries = [view, stats, pixels].map((resource, binding) => ({ binding, resource }));
+          pass.setBindGroup(0, device.createBindGroup({ layout: shader.layout, entries }));
+          pass.dispatchWorkgroups(Math.ceil(x / 8), Math.ceil(y / 8), range.layers);
+          return { ...level, stats, pixels };
+        },
+      );
       pass.end();
       return { ...shot, mips };
     });

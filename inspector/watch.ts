@@ -51,6 +51,9 @@ export async function watchFrame(graph: RenderGraph): Promise<Watched> {
   const adapter = await adapterName(device);
   times.collect(adapter, computes);
   const images = new Map<string, number>();
-  for (const [record, taken] of shots) record.pictures = taken.flatMap((shot) => develop(shot, images));
+  for (const [record, taken] of shots) {
+    const pictures = taken.flatMap((shot) => develop(shot, images));
+    record.pictures = pictures.sort((a, b) => Number(a.aspect === "alpha") - Number(b.aspect === "alpha"));
+  }
   return { plan, adapter, outcomes, records: [...records.values()], images: [...images.keys()], gpuNote: times.note };
 }

@@ -83,8 +83,9 @@ export function graphView(app: App): View {
   function toggle(item: Item) {
     if (!app.open.delete(item)) app.open.add(item);
     draw();
+    setZoom(Math.min(zoom, Math.max(0.7, canvas.clientWidth / (size.width + 64))));
     const button = sheet.querySelector(`[data-group="${item.passes[0]} ${item.passes.length}"]`)!;
-    button.scrollIntoView({ block: "nearest", inline: "center" });
+    button.scrollIntoView({ block: "nearest", inline: "nearest" });
     button.focus({ preventScroll: true });
   }
   const refold = (open: readonly Item[]) => {
@@ -113,7 +114,7 @@ export function graphView(app: App): View {
       h("button", { click: () => refold([]) }, "Fold all"),
     ],
     [layout, ...groups.map(({ inside }) => inside!)].some(({ links }) => links.some(({ via }) => !via)) &&
-      h("small", {}, "Long arrows show for the selected pass only."),
+      h("small", {}, "Some arrows show only for the selected pass."),
     h("span.grow"),
     ["render", "compute", "copy"].map((kind) => h(`span.key.${kind}`, {}, kind)),
     h("span.key.order", {}, "order only"),

@@ -59,7 +59,7 @@ export function pictureCard(app: App, picture: Picture): Element {
   return h(
     "figure",
     {},
-    h("figcaption", {}, h("b", {}, resource), aspect !== "color" && h("span.badge", {}, aspect)),
+    h("figcaption", {}, h("b", {}, resource), aspect !== "color" && aspect !== resource && h("span.badge", {}, aspect)),
     h(
       `div.mips${layers === 1 && mips.length > 1 ? ".chain" : ""}`,
       {},
