@@ -1,5 +1,5 @@
 import type { Gate } from "../passes.ts";
-import { isAttachment, type Node, type State } from "./model.ts";
+import { isAttachment, type Memory, type Node, type State } from "./model.ts";
 
 /** How often a node runs: in every frame, when something has changed, or when its gates allow. */
 export type Cadence = "always" | "change" | readonly Gate[];
@@ -18,14 +18,14 @@ export interface Keeping {
   readonly forces: readonly (readonly { readonly node: Node; readonly why: string }[])[];
 }
 
-function whyBlind({ task: { listed }, inputs, outputs }: Node, skip: boolean): string | undefined {
-  if (!skip) return "skipping is turned off";
+/** `drawnInto` is the imports that the graph writes itself, which their `revision` knows nothing of. */
+function whyBlind({ task: { listed }, inputs, outputs }: Node, drawnInto: ReadonlySet<Memory>): string | undefined {
   if (!listed) return "it saves history";
   if (!listed.off && !listed.pass.dependsOn) return "it declares no dependsOn";
-  const written = outputs.find(({ memory }) => memory.source === "imported");
+  const written = outputs.find(({ memory }) => drawnInto.has(memory));
   if (written) return `it writes the import "${written.memory.name}"`;
-  const unseen = inputs.find(({ memory: { source, origin }, writer }) =>
-    source === "history" || (source === "imported" && (writer || !origin.imported!.revision))
+  const unseen = inputs.find(({ memory, memory: { source, origin } }) =>
+    source === "history" || (source === "imported" && (drawnInto.has(memory) || !origin.imported!.revision))
   );
   return unseen && `it reads "${unseen.memory.name}", where change cannot be seen`;
 }
@@ -47,8 +47,13 @@ export function keep(order: readonly Node[], skip: boolean): Keeping {
   const forces = order.map((): { node: Node; why: string }[] => []);
   const retained = new Set<State>(), copied = new Set<State>();
 
+  const drawnInto = new Set<Memory>();
+  for (const { outputs } of order) {
+    for (const { memory } of outputs) if (memory.source === "imported") drawnInto.add(memory);
+  }
+
   for (const node of order) {
-    let why = whyBlind(node, skip);
+    let why = skip ? whyBlind(node, drawnInto) : "skipping is turned off";
     const busy = why ? undefined : node.inputs.find(({ writer }) => writer && cadence[writer.id] === "always");
     if (busy) why = `"${busy.writer!.task.name}" writes its input "${busy.memory.name}" every frame`;
     blind[node.id] = why;

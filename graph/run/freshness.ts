@@ -29,9 +29,10 @@ function nameOf({ task: { listed, name } }: Node): string {
   return `${listed ? idOf(listed.pass) : ""} ${name}`;
 }
 
-function signatureOf(node: Node, { keeping: { retained, copied } }: Compiled, objects: Objects): string {
+function signatureOf(node: Node, { keeping: { retained, copied, blind } }: Compiled, objects: Objects): string {
   return JSON.stringify([
     nameOf(node),
+    !blind[node.id],
     node.task.accesses.map(({ memory }) => memory.shape.key),
     node.inputs.map(({ writer }) => writer && nameOf(writer)),
     node.outputs.map((state) =>

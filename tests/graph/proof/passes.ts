@@ -1,0 +1,146 @@
+/** A program's operations as passes. Pixel (0, 0) follows from the inputs' pixel (0, 0), as `model.ts` computes it. */
+
+import { computePass, copyPass, fullscreenVertex, group, type Pass, renderPass, shaderInfo } from "@passgraph/core";
+import type { ShaderInfo } from "@passgraph/core";
+import { BUFFER_BYTES, type Operation } from "./program.ts";
+
+/** What the test changes between frames. */
+export interface Controls {
+  frame: number;
+  /** By operation: what its `dependsOn` gives. */
+  readonly values: Map<Operation, number>;
+  /** One bit for each gate. */
+  open: number;
+  throwing: Operation | undefined;
+}
+
+/** What an operation mixes into its result. `edition` counts how often its pass was replaced by another. */
+export function saltOf(operation: Operation, { values, frame }: Controls, edition: number): number {
+  return operation.recipe.name + 7 * edition + (operation.recipe.dependsOn ? values.get(operation) ?? 0 : frame);
+}
+
+const mixing = shaderInfo({
+  bindings: {
+    a: { texture: "2d" },
+    b: { texture: "2d" },
+    shadow: { texture: "2d", sample: "depth" },
+    words: { storage: ["u32", 4] },
+    out: { storage: ["u32", 4], access: "read_write" },
+    params: { uniform: { salt: "u32", overwrite: "u32" } },
+  },
+  source: /* wgsl */ `
+    fn level(value: f32) -> u32 { return u32(round(value * 255)); }
+    fn mixed(p: vec2u) -> u32 {
+      let h = params.salt + 13 * p.x + 17 * p.y + 11 * words[(p.x + p.y) % 4] +
+        3 * level(textureLoad(a, p % textureDimensions(a), 0).r) +
+        5 * level(textureLoad(b, p % textureDimensions(b), 0).r) +
+        7 * level(textureLoad(shadow, p % textureDimensions(shadow), 0));
+      if (p.x + p.y == 0) {
+        if (params.overwrite == 1) { out = array(0u, 1u, 2u, 3u); }
+        out[0] = (3 * out[0] + h) % 251;
+      }
+      return h;
+    }
+    fn shade(h: u32) -> vec4f { return vec4f(vec4u(h % 61, h % 59, h % 53, h % 47)) / 255; }`,
+});
+
+const computing = shaderInfo({
+  include: [mixing],
+  bindings: { image: { storageTexture: "rgba8unorm" } },
+  source: /* wgsl */ `@compute @workgroup_size(8, 8) fn main(@builtin(global_invocation_id) id: vec3u) {
+    let h = mixed(id.xy);
+    if (all(id.xy < textureDimensions(image)) && (params.overwrite == 1 || h % 3 > 0)) {
+      textureStore(image, id.xy, shade(h));
+    }
+  }`,
+});
+
+const drawings = new Map<string, ShaderInfo>();
+
+/** Adds to what is there as far as the blend constant says, so that one pipeline both replaces and blends. */
+function drawing(colors: number, depth: boolean): ShaderInfo {
+  const key = `${colors} ${depth}`, blend = { srcFactor: "one", dstFactor: "constant" } as const;
+  const outputs = [["@location(0) c0: vec4f", "shade(h)"], ["@location(1) c1: vec4f", "shade(h + 19)"]].slice(
+    0,
+    colors,
+  );
+  if (depth) outputs.push(["@builtin(frag_depth) depth: f32", "f32(h % 127 * 2 + 1) / 255"]);
+  const source = `struct Out { ${outputs.map(([field]) => field)} }
+    @fragment fn main(in: Pixel) -> Out {
+      let h = mixed(vec2u(in.position.xy));
+      return Out(${outputs.map(([, value]) => value)});
+    }`;
+  const include = [fullscreenVertex, mixing];
+  if (!drawings.has(key)) drawings.set(key, { include, source, blend: { color: blend, alpha: blend } });
+  return drawings.get(key)!;
+}
+
+/** Zeros to bind where an operation has no resource. */
+export function blanks(device: GPUDevice, owner: DisposableStack) {
+  const own = <T extends GPUTexture | GPUBuffer>(object: T) => owner.adopt(object, () => object.destroy());
+  const view = (format: GPUTextureFormat, usage: number = GPUTextureUsage.TEXTURE_BINDING) =>
+    own(device.createTexture({ format, size: [1, 1], usage })).createView();
+  const words = () => own(device.createBuffer({ size: BUFFER_BYTES, usage: GPUBufferUsage.STORAGE }));
+  const a = view("rgba8unorm"), image = view("rgba8unorm", GPUTextureUsage.STORAGE_BINDING);
+  return { a, b: a, shadow: view("depth32float"), words: words(), out: words(), image };
+}
+
+/** Gives a function that makes the pass of an operation. */
+export function passMaker(controls: Controls, unused: ReturnType<typeof blanks>) {
+  const gates = [1, 2].map((bit) => () => (controls.open & bit) > 0);
+
+  function leaf(operation: Operation, name: string, edition: number, when?: () => boolean): Pass {
+    const { recipe, writes, reads: { test, source, ...inShader } } = operation, { overwrite, sideEffect } = recipe;
+    if (source) return copyPass(name, { source: source.handle, target: writes[0].handle, when, sideEffect });
+    const stored = writes.filter(({ role }) => role === "storage")
+      .map(({ handle }) => [handle.kind === "buffer" ? "out" : "image", handle] as const);
+    const bound = Object.fromEntries([...Object.entries(inShader).map(([key, r]) => [key, r.handle]), ...stored]);
+    const values = () => {
+      if (controls.throwing === operation) throw new Error("as asked");
+      const params = { salt: saltOf(operation, controls, edition), overwrite: Number(overwrite) };
+      return { ...unused, ...bound, params };
+    };
+    const common = {
+      reads: Object.fromEntries(Object.entries(inShader).map(([key, { declared }]) => [key, declared])),
+      writes: Object.fromEntries(stored.map(([key, target]) => [key, { target, overwrite }])),
+      dependsOn: recipe.dependsOn ? () => [controls.values.get(operation), controls.throwing === operation] : undefined,
+      bypass: operation.bypass?.handle,
+      when,
+      sideEffect,
+    };
+    if (recipe.kind === "compute") {
+      return computePass(name, {
+        ...common,
+        run(pass, _, context) {
+          context.use(computing, values());
+          pass.dispatchWorkgroups(1);
+        },
+      });
+    }
+    const colors = writes.filter(({ role }) => role === "color"), depth = writes.find(({ role }) => role === "depth");
+    const shader = drawing(colors.length, !!(depth ?? test));
+    return renderPass(name, {
+      ...common,
+      color: colors.map(({ handle, clear }) => (
+        { target: handle as never, clear: clear === undefined ? undefined : [clear / 255, 0, 1, 0] }
+      )),
+      depth: test
+        ? { test: test.handle as never }
+        : depth && { target: depth.handle as never, clear: depth.clear && depth.clear / 255 },
+      run(pass, _, context) {
+        context.use(shader, values());
+        pass.setBlendConstant(Array(4).fill(Number(recipe.state === "blend")));
+        if (recipe.state === "viewport") pass.setViewport(0, 0, 1, context.size[1], 0, 1);
+        if (recipe.state === "scissor") pass.setScissorRect(0, 0, context.size[0], 1);
+        pass.draw(3);
+      },
+    });
+  }
+
+  return (operation: Operation, edition: number): Pass => {
+    const { name, recipe: { gate } } = operation, when = gate && gates[gate.which];
+    return gate?.onGroup
+      ? group(name, [leaf(operation, "inner", edition)], { when })
+      : leaf(operation, name, edition, when);
+  };
+}

@@ -1,0 +1,237 @@
+/**
+ * Turns a recipe into a program: operations that read and write cells one after another, like statements. Each also
+ * gets the handles that say the same to a graph, which has to find an equivalent order from those alone.
+ */
+
+import { buffer, type Handle, importBuffer, importTexture, texture } from "@passgraph/core";
+import type { OperationRecipe, ReadRecipe, Recipe, ResourceRecipe } from "./recipe.ts";
+
+export const IMPORT_SIZE = 4, BUFFER_BYTES = 16;
+
+export interface Resource extends ResourceRecipe {
+  readonly index: number;
+  readonly cells: Cell[];
+  /** The version that the program has reached. */
+  handle: Handle;
+  /** The version that it is forwarding to. */
+  outer?: Handle;
+  first: boolean;
+}
+
+/** One mip of one layer. */
+export interface Cell {
+  readonly resource: Resource;
+  readonly mip: number;
+  readonly layer: number;
+  /** Equal for cells that can be attached together. */
+  readonly size: string;
+  defined: boolean;
+  /** Whether it has been read or written under the current version. */
+  used: boolean;
+}
+
+export interface Use {
+  readonly cell: Cell;
+  readonly handle: Handle;
+}
+
+export interface Read extends Use {
+  /** What the pass declares, which may be more than it binds. */
+  readonly declared: Handle;
+  readonly needs: readonly Cell[];
+  /** Set for history: the write whose result of the last frame it reads. */
+  readonly past?: Write;
+}
+
+export interface Write extends Use {
+  readonly role: "color" | "depth" | "storage" | "copy";
+  readonly loads: boolean;
+  /** Out of 255. */
+  readonly clear?: number;
+}
+
+export interface Operation {
+  readonly name: string;
+  readonly recipe: OperationRecipe;
+  readonly reads: Partial<Record<"a" | "b" | "shadow" | "words" | "test" | "source", Read>>;
+  readonly writes: Write[];
+  readonly bypass?: Read;
+  /** What could be an output if the program ended here. */
+  readonly results: Use[];
+  /** How long the program must be for this one's history to have a writer. */
+  reach: number;
+}
+
+export interface Program {
+  readonly resources: readonly Resource[];
+  readonly operations: readonly Operation[];
+}
+
+/** Gives the object behind an import. */
+export type Imports = (index: number) => { object: GPUTexture | GPUBuffer; revision: number };
+
+function declare(given: ResourceRecipe, index: number, imports: Imports): Resource {
+  const { kind } = given, name = `r${index}`, imported = kind.startsWith("depth") ? undefined : given.imported;
+  const shape = imported || kind === "buffer" ? "fixed" : given.shape;
+  const mips = shape === "mips" || shape === "both" ? 2 : 1, layers = shape === "layers" || shape === "both" ? 2 : 1;
+  const revision = imported === "with a revision" ? () => imports(index).revision : undefined;
+  const options = {
+    format: kind === "depth" ? "depth32float" : kind === "depth-stencil" ? "depth24plus-stencil8" : "rgba8unorm",
+    size: shape === "fixed" ? IMPORT_SIZE : undefined,
+    scale: shape === "half" ? 0.5 : 1,
+    samples: shape === "msaa" ? 4 : 1,
+    mips,
+    layers,
+  } as const;
+  const handle = kind === "buffer"
+    ? imported
+      ? importBuffer(name, () => imports(index).object as GPUBuffer, { size: BUFFER_BYTES, revision })
+      : buffer(name, { size: BUFFER_BYTES })
+    : imported
+    ? importTexture(name, () => imports(index).object as GPUTexture, { ...options, revision })
+    : texture(name, options);
+  const resource: Resource = { kind, shape, imported, index, cells: [], handle, first: true };
+  for (let i = 0; i < mips * layers; i++) {
+    const mip = Math.floor(i / layers), size = mip ? "half" : /mips|layers|both/.test(shape) ? "full" : shape;
+    resource.cells.push({ resource, mip, layer: i % layers, size, defined: !!imported, used: !!imported });
+  }
+  return resource;
+}
+
+function use(cell: Cell): Use {
+  const { resource: { handle }, mip, layer } = cell;
+  return { cell, handle: handle.kind === "buffer" ? handle : handle.view({ mip, layer }) };
+}
+
+function choose<T>(list: readonly T[], pick: number | undefined): T | undefined {
+  return pick === undefined ? undefined : list[pick % list.length];
+}
+
+function read(cell: Cell, whole = false): Read {
+  const { resource } = cell;
+  whole &&= resource.cells.every(({ defined }) => defined);
+  const needs = whole ? resource.cells : [cell];
+  for (const needed of needs) needed.used = true;
+  return { ...use(cell), declared: whole ? resource.handle : use(cell).handle, needs };
+}
+
+function write(cell: Cell, role: Write["role"], { forward, clear, overwrite }: OperationRecipe): Write {
+  const { resource } = cell;
+  if (cell.used) {
+    resource.handle = resource.handle.next();
+    resource.first = false;
+    for (const other of resource.cells) other.used = false;
+  }
+  if (forward && !resource.outer && !resource.cells.some(({ used }) => used)) {
+    resource.outer = resource.handle;
+    resource.handle = resource.handle.forward();
+  }
+  const attached = role === "color" || role === "depth", fresh = !cell.defined && !resource.first;
+  clear = attached ? clear ?? (fresh ? 9 : undefined) : undefined;
+  const loads = cell.defined && role !== "copy" && clear === undefined && !(role === "storage" && overwrite);
+  cell.defined = cell.used = true;
+  return { ...use(cell), role, loads, clear: clear === undefined || role === "color" ? clear : 254 - 2 * clear };
+}
+
+const isColor = ({ resource }: Cell) => resource.kind === "color";
+const isBuffer = ({ resource }: Cell) => resource.kind === "buffer";
+const isDepth = ({ resource }: Cell) => resource.kind.startsWith("depth");
+const READABLE = { a: isColor, b: isColor, shadow: (c: Cell) => isDepth(c) && c.size !== "msaa", words: isBuffer };
+
+/** Whether a copy pass takes the one to the other. */
+function copies(from: Cell, to: Cell): boolean {
+  const size = from.size === "msaa" && isColor(from) ? "full" : from.size;
+  return from !== to && from.defined && from.resource.kind === to.resource.kind && size === to.size && size !== "msaa";
+}
+
+/** The cells that an operation writes or attaches, and as what. */
+function targetsOf(recipe: OperationRecipe, cells: readonly Cell[], last: Operation | undefined) {
+  const targets = new Map<Cell, Write["role"] | "test">();
+  const add = (cell: Cell | undefined, role: Write["role"] | "test") =>
+    cell && targets.set(cell, role === "test" && !cell.defined ? "depth" : role);
+  // Storage can start from zeros only in a first version.
+  const storable = cells.filter((cell) => recipe.overwrite || cell.defined || cell.resource.first);
+  const depthRole = recipe.depth?.test ? "test" : "depth";
+  if (recipe.kind === "copy") {
+    add(choose(cells.filter((to) => cells.some((c) => copies(c, to))), recipe.target), "copy");
+  } else if (recipe.kind === "compute") {
+    add(choose(storable.filter((cell) => !isDepth(cell) && cell.size !== "msaa"), recipe.target), "storage");
+  } else if (last) {
+    for (const { cell, role } of last.writes) if (role === "color") add(cell, role);
+    add(last.reads.test?.cell ?? last.writes.find(({ role }) => role === "depth")?.cell, depthRole);
+  } else {
+    const first = choose(cells.filter((cell) => !isBuffer(cell)), recipe.target);
+    const beside = cells.filter((cell) => cell.size === first?.size && cell.resource !== first.resource);
+    add(first, first && isDepth(first) ? "depth" : "color");
+    if (first && isColor(first)) {
+      add(choose(beside.filter(isColor), recipe.second), "color");
+      add(choose(beside.filter(isDepth), recipe.depth?.pick), depthRole);
+    }
+  }
+  // A multisampled pixel may be shaded more than once, and would write the buffer as often.
+  if (targets.size && recipe.kind !== "copy" && ![...targets.keys()].some((c) => isBuffer(c) || c.size === "msaa")) {
+    add(choose(storable.filter(isBuffer), recipe.storage), "storage");
+  }
+  return targets;
+}
+
+export function program(recipe: Recipe, imports: Imports): Program {
+  const resources = recipe.resources.map((resource, i) => declare(resource, i, imports));
+  const cells = resources.flatMap((resource) => resource.cells), operations: Operation[] = [];
+  const histories: { operation: Operation; slot: keyof typeof READABLE; wanted: ReadRecipe }[] = [];
+
+  for (let step of recipe.operations) {
+    if (recipe.busy) {
+      step = { ...step, dependsOn: false, gate: undefined, target: operations.length, again: step.name < 9 };
+    }
+    const last = step.again && step.kind === "render"
+      ? operations.findLast(({ recipe }) => recipe.kind === "render")
+      : undefined;
+    if (last && step.target % 4) step = { ...step, dependsOn: last.recipe.dependsOn, gate: last.recipe.gate };
+    for (const resource of resources) {
+      if (!resource.outer || last) continue;
+      resource.handle = resource.outer;
+      resource.outer = undefined;
+      for (const cell of resource.cells) cell.used = true;
+    }
+    const targets = targetsOf(step, cells, last), [target] = targets.keys(), reads: Operation["reads"] = {};
+    if (!target) continue;
+
+    const free = (cell: Cell) => (targets.get(cell) ?? "test") === "test";
+    const slots = step.kind === "copy" ? [] : Object.keys(READABLE) as (keyof typeof READABLE)[];
+    for (const slot of slots) {
+      const wanted = step[slot], options = cells.filter((cell) => cell.defined && free(cell) && READABLE[slot](cell));
+      const recent = operations.flatMap(({ writes }) => writes).findLast(({ cell }) => options.includes(cell));
+      const cell = (wanted?.recent && recent?.cell) || choose(options, wanted?.pick);
+      if (cell && !wanted!.history) reads[slot] = read(cell, wanted!.whole && cell.resource.cells.every(free));
+    }
+    for (const [cell, role] of targets) if (role === "test") reads.test = read(cell);
+    const sources = cells.filter((cell) => copies(cell, target) && free(cell));
+    if (step.kind === "copy") reads.source = read(choose(sources, step.name)!);
+    const bypassed = step.kind === "copy" || !free(target) ? choose(sources, step.bypass) : undefined;
+    const bypass = step.kind !== "copy" && bypassed ? read(bypassed) : undefined;
+    const writes = [...targets].flatMap(([cell, role]) => role === "test" ? [] : write(cell, role, step));
+
+    const results = cells.filter(({ defined }) => defined).map(use), reach = operations.length + 1;
+    const operation = {
+      name: `${step.name} p${operations.length}`,
+      recipe: step,
+      reads,
+      writes,
+      bypass,
+      results,
+      reach,
+    };
+    operations.push(operation);
+    for (const slot of slots) if (step[slot]?.history) histories.push({ operation, slot, wanted: step[slot] });
+  }
+
+  for (const { operation, slot, wanted } of histories) {
+    const past = choose(operations.flatMap(({ writes }) => writes).filter((w) => READABLE[slot](w.cell)), wanted.pick);
+    if (!past) continue;
+    const handle = past.handle.previous();
+    operation.reads[slot] = { cell: past.cell, handle, declared: handle, needs: [], past };
+    operation.reach = Math.max(operation.reach, 1 + operations.findIndex(({ writes }) => writes.includes(past)));
+  }
+  return { resources, operations };
+}

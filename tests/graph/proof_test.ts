@@ -1,0 +1,188 @@
+// Random graphs give the same bytes with every optimisation as with none, and both agree with a model on the CPU.
+//   PROOF_RUNS=10000 PROOF_SEED=2 deno test -A tests/graph/proof_test.ts
+import { GraphError, type Pass, type Plan, type PlannedUse, RenderGraph, type TextureData } from "@passgraph/core";
+import { gpuTest } from "@passgraph/core/testing";
+import { assert, assertEquals, assertThrows } from "@std/assert";
+import * as fc from "fast-check";
+import { Model, type Setup } from "./proof/model.ts";
+import { blanks, type Controls, passMaker } from "./proof/passes.ts";
+import { BUFFER_BYTES, IMPORT_SIZE, type Operation, program, type Resource } from "./proof/program.ts";
+import { type Recipe, recipe } from "./proof/recipe.ts";
+
+const RUNS = Number(Deno.env.get("PROOF_RUNS") ?? 300), SEED = Number(Deno.env.get("PROOF_SEED") ?? 1);
+
+/** Of how many graphs in a hundred each must be true, at the least, for the test to mean something. */
+const COVERAGE = {
+  merged: 15,
+  shared: 10,
+  skipped: 30,
+  waited: 10,
+  copied: 20,
+  discarded: 10,
+  resolved: 10,
+  culled: 20,
+  history: 15,
+  forwarded: 15,
+  bypassed: 2,
+  rescheduled: 3,
+  threw: 5,
+};
+type Feature = keyof typeof COVERAGE;
+
+function featuresOf(graph: RenderGraph, reference: Plan): Partial<Record<Feature, boolean>> {
+  const { plan, lastFrame } = graph, attachments = plan.steps.flatMap(({ attachments }) => attachments);
+  return {
+    merged: plan.steps.some(({ passes }) => passes.length > 1),
+    shared: plan.memory.saved > 0,
+    skipped: lastFrame.some(({ ran, reason }) => !ran && reason.includes("nothing")),
+    waited: lastFrame.some(({ ran, reason }) => !ran && reason.includes("when()")),
+    copied: plan.resources.some(({ name }) => name.includes("copy of version")),
+    discarded: attachments.some(({ store }) => store === "discard"),
+    resolved: attachments.some(({ resolve }) => resolve),
+    culled: plan.culled.length > 0,
+    history: plan.resources.some(({ lifetime }) => lifetime === "history"),
+    bypassed: plan.passes.some(({ name }) => name.endsWith("(bypass)")),
+    rescheduled: plan.order.join() !== reference.order.join(),
+  };
+}
+
+function makeImport(device: GPUDevice, { kind }: Resource): GPUTexture | GPUBuffer {
+  const { STORAGE, COPY_SRC, COPY_DST } = GPUBufferUsage;
+  return kind === "buffer"
+    ? device.createBuffer({ size: BUFFER_BYTES, usage: STORAGE | COPY_SRC | COPY_DST })
+    : device.createTexture({ format: "rgba8unorm", size: [IMPORT_SIZE, IMPORT_SIZE], usage: 0x1f });
+}
+
+function upload({ queue }: GPUDevice, object: GPUTexture | GPUBuffer, value: number): void {
+  if (object instanceof GPUBuffer) return queue.writeBuffer(object, 0, Uint32Array.of(value));
+  queue.writeTexture({ texture: object }, Uint8Array.of(value, 1, 2, 3), {}, [1, 1]);
+}
+
+function bytesOf(result: TextureData | ArrayBuffer): string {
+  return new Uint8Array(result instanceof ArrayBuffer ? result : result.data.buffer).join();
+}
+
+function firstOf(result: TextureData | ArrayBuffer): number {
+  if (result instanceof ArrayBuffer) return new Uint32Array(result)[0];
+  return result.format === "rgba8unorm" ? result.data[0] : Math.round(result.data[0] * 255);
+}
+
+/** What a graph did in its latest frame, for the report of a failure. */
+function story({ plan, lastFrame }: RenderGraph): string {
+  const list = (uses: readonly PlannedUse[]) =>
+    uses.map(({ version, as, range }) => `${as} ${version} ${range.mip}/${range.layer}`).join(", ");
+  return lastFrame.map(({ name, ran, reason }, i) =>
+    `  ${name}: ${list(plan.passes[i].reads)} -> ${list(plan.passes[i].writes)}; ${ran ? "ran" : "skipped"}: ${reason}`
+  ).join("\n");
+}
+
+async function check(device: GPUDevice, unused: ReturnType<typeof blanks>, recipe: Recipe): Promise<Set<Feature>> {
+  using owner = new DisposableStack();
+  const seen = new Set<Feature>(), revisions: number[] = [], stories: string[] = [];
+  let mode = 0;
+  const { resources, operations } = program(recipe, (i) => ({ object: objects[i][mode], revision: revisions[i] }));
+  if (!operations.length) return seen;
+  const imported = resources.filter((resource) => resource.imported);
+  const objects: (GPUTexture | GPUBuffer)[][] = resources.map((resource) =>
+    resource.imported ? [0, 1].map(() => owner.adopt(makeImport(device, resource), (o) => o.destroy())) : []
+  );
+  if (operations.some(({ writes }) => writes.some(({ handle }) => handle.version.length > 1))) seen.add("forwarded");
+
+  const controls: Controls = { frame: 0, values: new Map(), open: 3, throwing: undefined };
+  const setup: Setup = { operations, outputs: [], size: [5, 3], off: new Set(), editions: new Map(), replaced: 0 };
+  const make = passMaker(controls, unused), passes = new Map<Operation, Pass>(operations.map((o) => [o, make(o, 0)]));
+  const one = (pick: number) => setup.operations[pick % setup.operations.length];
+
+  function relist({ drop, outputs, renew }: Recipe["list"]) {
+    let length = Math.max(1, operations.length - drop);
+    for (let i = 0; i < length; i++) length = Math.max(length, operations[i].reach);
+    const { results, writes } = operations[length - 1];
+    setup.operations = operations.slice(0, length);
+    setup.outputs = results.filter(({ cell }) =>
+      (outputs & outputs >> 1) >> cell.resource.index & 1 || cell === writes[0]?.cell
+    );
+    setup.replaced++;
+    for (const operation of operations.slice(length)) setup.off.delete(operation);
+    if (renew !== undefined) {
+      setup.editions.set(one(renew), setup.replaced);
+      passes.set(one(renew), make(one(renew), setup.replaced));
+    }
+    return { passes: setup.operations.map((o) => passes.get(o)!), outputs: setup.outputs.map(({ handle }) => handle) };
+  }
+
+  const first = { size: setup.size, ...relist(recipe.list) }, model = new Model(), checks: (() => Promise<void>)[] = [];
+  const graphs = [false, true].map((optimize) => owner.use(new RenderGraph(device, { ...first, optimize })));
+
+  for (const frame of recipe.frames) {
+    controls.frame++;
+    controls.open = frame.open;
+    controls.throwing = frame.throws === undefined ? undefined : one(frame.throws);
+    if (frame.change !== undefined) controls.values.set(one(frame.change), controls.frame);
+    if (frame.upload !== undefined && imported.length) {
+      const { index, cells } = imported[frame.upload % imported.length];
+      for (const object of objects[index]) upload(device, object, frame.upload);
+      model.memory.set(cells[0], frame.upload);
+      revisions[index] = controls.frame;
+    }
+    if (frame.list) {
+      const { passes, outputs } = relist(frame.list);
+      for (const graph of graphs) graph.setPasses(passes, outputs);
+    }
+    if (frame.resize && frame.resize.join() !== setup.size.join()) {
+      setup.size = frame.resize;
+      setup.replaced++;
+      for (const graph of graphs) graph.resize(frame.resize);
+    }
+    if (frame.toggle !== undefined) {
+      // Half the time, one that is off comes back.
+      const operation = (frame.toggle % 2 && [...setup.off][0]) || one(frame.toggle >> 1);
+      const enabled = setup.off.delete(operation);
+      if (!enabled) setup.off.add(operation);
+      for (const graph of graphs) graph.setEnabled(operation.name, enabled);
+    }
+
+    const { live, throws } = model.frame(setup, controls), where = `frame ${controls.frame}`;
+    for (mode = 0; mode < 2; mode++) {
+      const graph = graphs[mode], order = graph.plan.order.map((name) => name.replace("/inner", ""));
+      assertEquals(order.sort(), live.map(({ name }) => name).sort(), `what is not culled in ${where}`);
+      if (throws) assertThrows(() => graph.execute(), GraphError, controls.throwing!.name);
+      else graph.execute();
+    }
+    if (throws) {
+      seen.add("threw");
+      continue;
+    }
+    for (const [feature, on] of Object.entries(featuresOf(graphs[1], graphs[0].plan))) {
+      on && seen.add(feature as Feature);
+    }
+    stories.push(`${where}:\n${story(graphs[1])}`);
+    for (const { cell, handle } of setup.outputs) {
+      const expected = model.memory.get(cell) ?? 0, what = `"${handle.name}" ${cell.mip}/${cell.layer} in ${where}`;
+      const reads = Promise.all(graphs.map((graph) => graph.read(handle as never)));
+      reads.catch(() => {});
+      checks.push(async () => {
+        const [reference, optimized] = await reads;
+        assertEquals(firstOf(reference), expected, `the reference mode and the model differ on ${what}`);
+        assertEquals(bytesOf(optimized), bytesOf(reference), `the two modes differ on ${what}`);
+      });
+    }
+  }
+  const outcomes = await Promise.allSettled([...checks.map((run) => run()), ...graphs.map((graph) => graph.settled())]);
+  const failure = outcomes.find((outcome) => outcome.status === "rejected");
+  if (failure) throw new Error(stories.join("\n"), { cause: failure.reason });
+  return seen;
+}
+
+gpuTest(`no optimisation changes a byte of ${RUNS} random graphs, and a model on the CPU agrees`, async (device) => {
+  using owner = new DisposableStack();
+  const unused = blanks(device, owner), counts = new Map<Feature, number>();
+  const property = fc.asyncProperty(recipe, async (recipe) => {
+    for (const feature of await check(device, unused, recipe)) counts.set(feature, (counts.get(feature) ?? 0) + 1);
+  });
+  await fc.assert(property, { numRuns: RUNS, seed: SEED, endOnFailure: !Deno.env.has("PROOF_SHRINK") });
+  if (Deno.env.has("PROOF_RUNS")) console.log(Object.fromEntries(counts));
+  for (const [feature, least] of Object.entries(COVERAGE)) {
+    const count = counts.get(feature as Feature) ?? 0;
+    assert(count >= RUNS * least / 100, `only ${count} of ${RUNS} graphs were ${feature}`);
+  }
+});
