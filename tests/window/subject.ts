@@ -5,7 +5,8 @@ import { example } from "../../examples/harness.ts";
 
 const app = await example("subject", { size: [160, 120] });
 const camera = new Camera(JSON.parse(Deno.env.get("CAMERA") ?? "{}"));
-let graph: RenderGraph, frames = 0, trouble = Deno.env.get("TROUBLE");
+let graph: RenderGraph, asked = false;
+const trouble = Deno.env.get("TROUBLE");
 
 const paint = fullscreenPass("paint", {
   target: app.frame,
@@ -29,10 +30,11 @@ await app.run({
   start: (started) => void (graph = started),
   update() {
     if (trouble === "update") throw new RangeError("mine, from update");
-    frames++;
+    // Here, as a key is handled before the same frame's drag moves the camera.
+    if (asked) console.log(JSON.stringify(camera));
+    asked = false;
   },
   keys: {
-    p: { label: "print", press: () => console.log(JSON.stringify({ ...camera, frames })) },
-    t: { label: "throw", press: () => trouble = "pass" },
+    p: { label: "print", press: () => asked = true },
   },
 });

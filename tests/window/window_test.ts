@@ -3,8 +3,19 @@ import { assertImage } from "@passgraph/core/testing";
 import { launch, openSubject } from "./launch.ts";
 import { eventually, lacks, startX, type XServer } from "./x_server.ts";
 
+function hasGlfw(): boolean {
+  try {
+    Deno.dlopen(Deno.env.get("PASSGRAPH_GLFW") || "libglfw.so.3", {}).close();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const ignore = lacks("Xvfb", "xdotool", "xwd") || (Deno.env.get("CI") !== "true" && !hasGlfw());
+
 function windowTest(name: string, fn: (x: XServer, folder: string) => Promise<void>): void {
-  Deno.test({ name, ignore: lacks("Xvfb", "xdotool", "xwd") }, async () => {
+  Deno.test({ name, ignore }, async () => {
     await using x = await startX();
     const folder = await Deno.makeTempDir();
     await fn(x, folder).finally(() => Deno.remove(folder, { recursive: true }));
@@ -103,6 +114,21 @@ windowTest("--frames ends the run, and what goes wrong in a frame shows as itsel
     assertMatch(stderr, message);
     assert(!stderr.includes("panicked"), stderr);
   }
+});
+
+windowTest("the mirror example runs in a window, and its keys work", async (x) => {
+  await using app = launch("../../examples/mirror.ts", ["--window", "--size", "160x90"], x.env);
+  const id = await eventually(() => x.xdotool("search --name ^mirror.*ms$"));
+  const hasLines = async () => {
+    const { data } = await x.screenshot(id);
+    return data.some((red, i) => i % 4 === 0 && red === 0 && data[i + 1] === 255 && data[i + 2] === 0);
+  };
+  await eventually(async () => assert(await hasLines()));
+  await x.xdotool(`mousemove --window ${id} 40 40 key f key p key l`);
+  await eventually(async () => assert(!await hasLines()));
+  await x.xdotool("key Escape");
+  const { code, stderr } = await app.ended;
+  assertEquals([code, stderr], [0, ""]);
 });
 
 windowTest("a steady frame in a window makes one view, and lets timers run", async (x) => {

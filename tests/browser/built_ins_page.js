@@ -1,0 +1,133 @@
+// Runs every built-in pass and material, with each option that changes its WGSL.
+import * as core from "@passgraph/core";
+import { inspect } from "@passgraph/core/inspector";
+
+const { Camera, RenderGraph, Scene, scenePass, texture } = core;
+const camera = new Camera();
+const flat = (name, format = "rgba16float", more) => texture(name, { format, ...more });
+const cube = (name, size, format = "rgba16float") => texture(name, { format, dimension: "cube", size, mips: "all" });
+const fill = (target) => core.renderPass(`fill ${target.name}`, { color: [{ target, clear: [1, 1, 1, 1] }], run() {} });
+const fillAll = (target) =>
+  Array.from({ length: target.resource.layers }, (_, i) => fill(target.layer(i))).map(numbered);
+const numbered = (pass, i) => ({ ...pass, name: `${pass.name} ${i}` });
+
+function panorama(width) {
+  const data = new Float32Array(width * width * 2).fill(1).fill(5e4, width * width, width * width + 3);
+  return { format: "rgba32float", width, height: width / 2, data };
+}
+
+/** Yields a name, the outputs and the passes of each graph. */
+function* graphs() {
+  for (const format of ["rgba8unorm", "bgra8unorm-srgb"]) {
+    for (const curve of ["reinhard", "neutral", "aces", "none"]) {
+      for (const scale of [1, 0.5]) {
+        const source = flat("light", "rgba16float", { scale }), target = flat("frame", format);
+        yield [`toneMap ${format} ${curve} ${scale}`, [target], [
+          fill(source),
+          core.toneMap({ source, target, curve }),
+        ]];
+      }
+    }
+    for (const mixed of [false, true]) {
+      const lines = new core.DebugLines(), target = flat("frame", format), depth = flat("depth", "depth32float");
+      for (const style of [{}, { width: 3 }, { depthTest: true }, { width: 3, depthTest: true }]) {
+        lines.box({}, style);
+        if (mixed) lines.sphere({}, { ...style, color: [1, 0, 0] });
+      }
+      const passes = [
+        scenePass({ scene: new Scene(), camera, depth }),
+        core.debugLines({ target, depth, camera, lines }),
+      ];
+      yield [`debugLines ${format} ${mixed}`, [target], passes];
+    }
+  }
+
+  for (const format of ["rgba16float", "rgba32float", "rgba8unorm", "rgba8unorm-srgb", "r8unorm"]) {
+    for (const target of [cube("cube", 4, format), flat("flat", format, { mips: "all" })]) {
+      yield [`generateMips ${format} ${target.name}`, [target], [...fillAll(target), core.generateMips(target)]];
+    }
+  }
+
+  for (const format of ["rgba16float", "rgba32float"]) {
+    for (const size of [2, 256]) {
+      for (const sky of [cube("cube", size, format), flat("panorama", format, { size: [2 * size, size] })]) {
+        const target = flat("frame"), passes = [...fillAll(sky), core.skybox({ target, camera, sky })];
+        yield [`skybox ${format} ${size} ${sky.name}`, [target], passes];
+      }
+    }
+    const source = cube("source", 8, format), ggx = cube("ggx", 16), diffuse = cube("diffuse", 4), brdf = flat("brdf");
+    yield [`filters ${format}`, [ggx, diffuse, brdf], [
+      core.panoramaToCube({ source: panorama(512), target: source, rotation: 10 }),
+      core.prefilterGgx({ source, target: ggx }),
+      core.diffuseIrradiance({ source, target: diffuse }),
+      core.brdfTable({ target: brdf }),
+    ]];
+  }
+  const sunny = core.skyLight({ source: panorama(256), size: 64 });
+  yield ["skyLight", [sunny.specular, sunny.irradiance, sunny.brdf], [sunny]];
+
+  const image = { format: "rgba8unorm", width: 2, height: 2, data: new Uint8Array(16).fill(200) };
+  const names = ["colorMap", "normalMap", "metallicRoughnessMap", "occlusionMap", "emissiveMap"];
+  const maps = Object.fromEntries(names.map((name) => [name, image])), box = core.boxMesh();
+  const colored = core.mesh({ positions: [0, 0, 0, 1, 0, 0, 0, 1, 0], colors: Array(12).fill(0.5) });
+  const scene = new Scene({ lights: [{ kind: "point", position: [0, 2, 2] }] });
+  for (const make of [core.unlitMaterial, core.litMaterial, core.mirrorMaterial, core.pbrMaterial]) {
+    scene.add({ mesh: box, material: make() });
+    scene.add({ mesh: colored, material: make({ ...maps, alphaMode: "mask", doubleSided: true }) });
+    scene.add({ mesh: box, material: make({ colorMap: image, alphaMode: "blend" }) });
+  }
+  const source = "@fragment fn main(in: Surface) -> @location(0) vec4f { return vec4f(in.normal, 1); }";
+  scene.add({ mesh: box, material: core.customMaterial(core.shaderInfo({ include: [core.sceneVertex], source }), {}) });
+  const light = core.skyLight({ source: panorama(16), size: 8 });
+  const target = flat("frame"), depth = flat("depth", "depth32float");
+  const views = {
+    ambient: { target, probe: light.specular },
+    environment: { target, environment: light },
+    wireframe: { target, environment: light, override: { rasterizer: "wireframe" } },
+    "depth only": { probe: light.specular },
+  };
+  for (const [name, options] of Object.entries(views)) {
+    yield [`scenePass ${name}`, [options.target ?? depth], [light, scenePass({ scene, camera, depth, ...options })]];
+  }
+
+  // Reading these back takes a shader.
+  for (const more of [{ format: "depth24plus" }, { format: "depth24plus-stencil8" }, { samples: 4 }]) {
+    const depth = flat("depth", "depth32float", more);
+    yield [`read ${JSON.stringify(more)}`, [depth], [scenePass({ scene: new Scene(), camera, depth })]];
+  }
+
+  for (const options of [{ samples: 4, reversedDepth: true }, { facesPerFrame: 2 }]) {
+    const probe = cube("probe", 8), boxes = new Scene();
+    boxes.add({ mesh: box, position: [0, 0, -2] });
+    const passes = (face) => [
+      scenePass({ ...face, scene: boxes }),
+      core.skybox({ ...face, target: face.target.next(), sky: panorama(16) }),
+    ];
+    yield [`cubeCapture ${JSON.stringify(options)}`, [probe], [
+      core.cubeCapture({ target: probe, passes, ...options }),
+    ]];
+  }
+}
+
+/** Gives what went wrong in each graph, and all the WGSL that was compiled. */
+export async function runBuiltIns() {
+  const device = await core.requestDevice({ minimal: true }), errors = [];
+  const createShaderModule = device.createShaderModule.bind(device);
+  let wgsl = "";
+  device.createShaderModule = (descriptor) => {
+    wgsl += descriptor.code;
+    return createShaderModule(descriptor);
+  };
+  for (const [name, outputs, passes] of graphs()) {
+    try {
+      using graph = new RenderGraph(device, { size: [8, 8], passes, outputs });
+      graph.execute();
+      await graph.settled();
+      for (const output of outputs) await graph.read(output);
+      if (/^(read|cubeCapture)/.test(name)) await inspect(graph);
+    } catch (error) {
+      errors.push(`${name}: ${error.message}`);
+    }
+  }
+  return { errors, wgsl };
+}
