@@ -1,0 +1,14 @@
+// The workloads on Babylon.js.
+//
+//   deno run -A --config bench/deno.json bench/peers/babylon.ts w=1|3 n=1000 variant=mesh|instanced
+//   deno run -A --config bench/deno.json bench/peers/babylon.ts w=2 op=cube|pmrem size=1024 samples=256
+//   deno run -A --config bench/deno.json bench/peers/babylon.ts w=4 n=100 opt=1|0 size=256
+import { args, now, report } from "./common.ts";
+import { createStage } from "./babylon/stage.ts";
+import { mirror } from "./babylon/mirror.ts";
+import { environment } from "./babylon/environment.ts";
+import { frameGraph } from "./babylon/frame_graph.ts";
+
+const importedMs = now(), stage = await createStage();
+const workload = args.w === 2 ? environment : args.w === 4 ? frameGraph : mirror;
+report("babylon", await workload(stage, importedMs));
