@@ -23,6 +23,16 @@
 export { AssetError, type AssetErrorCode } from "./error.ts";
 export { loadSky, loadTexture, type SkyOptions, type TextureFileOptions } from "./load.ts";
 export { loadModel, type Model, type ModelOptions } from "./model.ts";
-export { encodeHdr, encodeKtx2, encodePng, saveBytes, saveFaces, saveHdr, saveKtx2, savePng } from "./save.ts";
+export {
+  encodeHdr,
+  encodeKtx2,
+  encodePng,
+  type FacesOptions,
+  saveBytes,
+  saveFaces,
+  saveHdr,
+  saveKtx2,
+  savePng,
+} from "./save.ts";
 export type { Source } from "./source.ts";
 export type { Texels, TextureData } from "../shaders/texture_data.ts";

@@ -1,3 +1,4 @@
+import { mipSide } from "../shaders/formats.ts";
 import type { TextureData } from "../shaders/texture_data.ts";
 import { FACE_NAMES, fileFace } from "./cube.ts";
 import { checkEncodable } from "./encodable.ts";
@@ -71,19 +72,43 @@ export function saveKtx2(path: string | URL, cube: TextureData): Promise<void> {
   return save(path, () => ktx2(cube));
 }
 
+/** Options of {@linkcode saveFaces}. */
+export interface FacesOptions {
+  /** Also writes the cube's other mips, into the folders `mip1`, `mip2` and so on. Default `false`. */
+  readonly mips?: boolean;
+  /** Told, before each file is encoded, what share of the pixels has been written. */
+  readonly onProgress?: (share: number) => void;
+}
+
 /**
  * Writes mip 0 of a cube as `px`, `nx`, `py`, `ny`, `pz` and `nz`, in the left-handed file convention, and creates the
  * folder. It writes all six or leaves the folder's files as they were.
  */
-export function saveFaces(folder: string | URL, cube: TextureData, format: "png" | "hdr"): Promise<void> {
+export function saveFaces(
+  folder: string | URL,
+  cube: TextureData,
+  format: "png" | "hdr",
+  options: FacesOptions = {},
+): Promise<void> {
   return naming("save", sourceName(folder), async () => {
     if (format !== "png" && format !== "hdr") {
       throw new AssetError("unsupported", `"${format}" is not a format for faces. Pass "png" or "hdr".`);
     }
     checkEncodable(cube, "cube");
     const path = await outputPath(folder), encode = format === "png" ? png : hdr;
-    await writeWhole(FACE_NAMES.map((name, face) => {
-      return { path: `${path}/${name}.${format}`, bytes: () => encode(fileFace(cube, face)) };
-    }));
+    const levels = [cube.data, ...options.mips && cube.mips || []];
+    const total = levels.reduce((sum, level) => sum + level.byteLength, 0);
+    let done = 0;
+    await writeWhole(levels.flatMap((data, mip) =>
+      FACE_NAMES.map((name, face) => ({
+        path: `${path}/${mip ? `mip${mip}/` : ""}${name}.${format}`,
+        bytes() {
+          options.onProgress?.(done / total);
+          done += data.byteLength / 6;
+          const size = mipSide(cube.width, mip);
+          return encode(fileFace({ ...cube, width: size, height: size, data }, face));
+        },
+      }))
+    ));
   });
 }

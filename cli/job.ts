@@ -1,0 +1,115 @@
+import { dirname, resolve } from "node:path";
+import { loadModel, loadSky, type Model, saveBytes, type TextureData } from "../assets/mod.ts";
+import { type GraphOptions, RenderGraph, requestDevice } from "../mod.ts";
+
+/** What a command prints to and draws with. */
+export interface Surroundings {
+  readonly out: (line: string) => void;
+  readonly error: (line: string) => void;
+  /** Writes to the terminal, if there is one. */
+  readonly terminal?: (text: string) => void;
+  /** Default: one of its own. */
+  readonly device?: GPUDevice;
+}
+
+const BAR = 24, ERASE = "\r\x1b[K";
+
+/** Whether a sky's values stop at 1, as those of a picture for a display do. */
+export function isDisplaySky(sky: TextureData): boolean {
+  return sky.format.includes("unorm");
+}
+
+/** What is at a path, through any links. */
+function find(path: string): Promise<Deno.FileInfo | undefined> {
+  return Deno.stat(path).catch(() => undefined);
+}
+
+/** Whether two paths lead to one existing file or folder. */
+export async function isSame(a: string, b: string): Promise<boolean> {
+  const first = await find(a), second = first && await find(b);
+  if (!first || !second) return false;
+  return first.ino
+    ? first.dev === second.dev && first.ino === second.ino
+    : await Deno.realPath(a) === await Deno.realPath(b);
+}
+
+/** One run of a command: the files that it has read, its progress bar, and its GPU memory. */
+export class Job implements Disposable {
+  readonly #surroundings: Surroundings;
+  readonly #inputs: string[] = [];
+  readonly #owned = new DisposableStack();
+  #report: string | undefined;
+
+  constructor(surroundings: Surroundings) {
+    this.#surroundings = surroundings;
+    this.#owned.defer(() => surroundings.terminal?.(ERASE));
+  }
+
+  /** Shows what is under way, and what share of the work lies behind. Deno runs no timer while it waits for the GPU. */
+  progress(doing: string, share: number): void {
+    const done = Math.round(share * BAR), percent = String(Math.round(share * 100)).padStart(3);
+    this.#surroundings.terminal?.(`${ERASE}[${"#".repeat(done)}${"-".repeat(BAR - done)}] ${percent}% ${doing}`);
+  }
+
+  /** Reads the inputs. */
+  async load(skyFile: string, modelFile?: string): Promise<{ sky: TextureData; model?: Model }> {
+    const onFile = (path: string) => void this.#inputs.push(path);
+    if (modelFile) this.progress("reading the model", 0);
+    const model = modelFile ? await loadModel(modelFile, { onFile }) : undefined;
+    this.progress("reading the sky", model ? 0.1 : 0);
+    return { sky: await loadSky(skyFile, { onFile }), model };
+  }
+
+  /** Refuses, before the work starts, to write over an input or where no file can go. Paths must be absolute. */
+  async claim(outputs: readonly string[], report?: string): Promise<void> {
+    this.#report = report && resolve(report);
+    const paths = this.#report ? [...outputs, this.#report] : outputs;
+    for (const path of paths) {
+      const refuse = (why: string) => new Error(`Cannot save ${path}: ${why}. Save elsewhere.`);
+      for (const input of this.#inputs) if (await isSame(path, input)) throw refuse(`it is the input ${input}`);
+      if ((await find(path))?.isDirectory) throw refuse("it is a folder");
+      for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) {
+        const found = await find(folder);
+        if (found?.isDirectory) break;
+        if (found || paths.includes(folder)) throw refuse(`${folder} is a file, not a folder`);
+      }
+    }
+  }
+
+  /** Opens the GPU, and refuses a sky that it cannot hold. */
+  async open(sky: TextureData, skyFile: string): Promise<GPUDevice> {
+    this.progress("preparing", 0.2);
+    const device = this.#surroundings.device ?? this.#owned.adopt(await requestDevice(), (own) => own.destroy());
+    const most = device.limits.maxTextureDimension2D, family = /^(bc|etc2|eac|astc)/.exec(sky.format)?.[0];
+    const refuse = (why: string) => new Error(`Cannot use ${skyFile}: ${why}.`);
+    if (Math.max(sky.width, sky.height) > most) {
+      throw refuse(`it is ${sky.width}x${sky.height}, and this GPU's limit is ${most} a side. Scale it down`);
+    }
+    if (family && !device.features.has(`texture-compression-${family.replace("eac", "etc2")}` as GPUFeatureName)) {
+      throw refuse(`this GPU cannot read ${sky.format}. Export it uncompressed`);
+    }
+    return device;
+  }
+
+  /** Runs one frame, takes what `read` wants of it, and frees its memory. Then it saves the report, if one is wanted. */
+  async draw<T>(
+    device: GPUDevice,
+    options: GraphOptions,
+    title: string,
+    read: (graph: RenderGraph) => Promise<T>,
+  ): Promise<T> {
+    this.progress("drawing", 0.3);
+    using graph = new RenderGraph(device, options);
+    if (!this.#report) {
+      graph.execute();
+      return await read(graph);
+    }
+    const html = await (await import("../inspector/mod.ts")).inspect(graph, { title }), result = await read(graph);
+    await saveBytes(this.#report, new TextEncoder().encode(html));
+    return result;
+  }
+
+  [Symbol.dispose](): void {
+    this.#owned.dispose();
+  }
+}
