@@ -2,6 +2,16 @@ import { slotOf } from "./bindings.ts";
 import { piecesOf, type ShaderInfo } from "./shader_info.ts";
 import { vertexLayout } from "./vertex_layout.ts";
 
+/** Where a line of a module came from. */
+interface Origin {
+  /** A piece's name and line number, or what a generated line declares. */
+  readonly place: string;
+  /** The line as its author wrote it. */
+  readonly text: string;
+  /** Whether columns in the module are the author's too. */
+  readonly exact: boolean;
+}
+
 /** A shader's pieces, joined into one module. */
 export interface Assembly {
   readonly code: string;
@@ -9,8 +19,10 @@ export interface Assembly {
   readonly groups: readonly ShaderInfo[];
   readonly buffers: GPUVertexBufferLayout[];
   readonly hasFragment: boolean;
-  /** Where each piece's own text starts in `code`, in lines from 0. */
-  readonly spans: readonly { readonly name: string; readonly line: number; readonly lines: string[] }[];
+  /** The names and ids of its `override` declarations. */
+  readonly overrides: readonly string[];
+  /** One for each line of `code`. */
+  readonly origins: readonly Origin[];
 }
 
 /** A piece's WGSL as it is now. */
@@ -19,43 +31,87 @@ export function sourceOf({ source }: ShaderInfo): string {
 }
 
 // WGSL wants these before every declaration, so they move to the top.
-const DIRECTIVE = /^[ \t]*(?:enable|requires|diagnostic)\b[^;\n]*;/gm;
+const DIRECTIVE = /(?<!@\s*)\b(?:enable|requires|diagnostic)\b[^;]*;/g;
+const OVERRIDE = /(?:@id\s*\(\s*(\d+)\w?\s*\)\s*)?\boverride\s+([^\s:=;]+)/g;
 
-/** Writes out a shader: its declarations, then its pieces in order. */
-export function assemble(info: ShaderInfo): Assembly {
-  const pieces = piecesOf(info);
-  const groups = pieces.filter((piece) => Object.keys(piece.bindings ?? {}).length);
-  const vertex = vertexLayout(pieces.findLast((piece) => piece.vertex)?.vertex ?? []);
-  const texts = pieces.map((piece) => sourceOf(piece).replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
-
-  let code = texts.flatMap((text) => text.match(DIRECTIVE) ?? []).join("") + vertex.wgsl;
-  groups.forEach((piece, group) =>
-    Object.entries(piece.bindings!).forEach(([name, binding], index) => {
-      const slot = slotOf(name, binding, index);
-      code += `${slot.declarations}@group(${group}) @binding(${index}) ${slot.variable}\n`;
-    })
-  );
-  const spans = texts.map((text, i) => {
-    const line = code.split("\n").length - 1;
-    code += text.replace(DIRECTIVE, "") + "\n";
-    return { name: pieces[i].name ?? (i < texts.length - 1 ? "include" : "source"), line, lines: text.split("\n") };
-  });
-  const hasFragment = /@fragment\b/.test(code.replace(/\/\/.*|\/\*[^]*?\*\//g, ""));
-  return { code, groups, buffers: vertex.buffers, hasFragment, spans };
+function blank(text: string): string {
+  return text.replace(/[^\n]/gu, " ");
 }
 
-/** Rewrites a WGSL compiler's message to point at the line as its author wrote it. */
-export function explainWgslError({ spans }: Assembly, message: string): string {
+/** The text with spaces in place of its comments, which nest in WGSL. */
+function withoutComments(text: string): string {
+  let depth = 0;
+  return text.split("\n").map((line) => {
+    let rest = false;
+    return line.replace(/\/\/|\/\*|\*\/|[^/*]+|[/*]/g, (token) => {
+      if (token === "//" && !depth) rest = true;
+      if (!rest && token === "/*") depth++;
+      const hidden = rest || depth > 0;
+      if (!rest && depth && token === "*/") depth--;
+      return hidden ? blank(token) : token;
+    });
+  }).join("\n") + (depth ? "/*" : "");
+}
+
+/** Writes out a shader: its directives, its declarations, then its pieces in order. */
+export function assemble(info: ShaderInfo): Assembly {
+  const pieces = piecesOf(info);
+  const nameOf = (piece: ShaderInfo) => piece.name ?? (piece === info ? "source" : "include");
+  const groups = pieces.filter((piece) => Object.keys(piece.bindings ?? {}).length);
+  const vertex = vertexLayout(pieces.findLast((piece) => piece.vertex)?.vertex ?? []);
+
+  const directives: [string, Origin][] = [], declarations: [string, Origin][] = [], body: [string, Origin][] = [];
+  const declare = (place: string, wgsl: string) => {
+    for (const text of wgsl.split("\n").filter(Boolean)) declarations.push([text, { place, text, exact: false }]);
+  };
+  declare("the vertex layout", vertex.wgsl);
+  groups.forEach((piece, group) =>
+    Object.entries(piece.bindings!).forEach(([name, binding], index) => {
+      const { declarations, variable } = slotOf(name, binding, index);
+      declare(
+        `binding "${name}" of ${nameOf(piece)}`,
+        `${declarations}@group(${group}) @binding(${index}) ${variable}`,
+      );
+    })
+  );
+  for (const piece of pieces) {
+    const text = sourceOf(piece).replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+    const origins = text.split("\n").map((text, i) => ({ place: `${nameOf(piece)}:${i + 1}`, text, exact: true }));
+    const rest = withoutComments(text).replace(DIRECTIVE, (directive, at: number) => {
+      const origin = origins[text.slice(0, at).split("\n").length - 1];
+      directives.push([directive.replaceAll("\n", " "), { ...origin, exact: false }]);
+      return blank(directive);
+    });
+    rest.split("\n").forEach((line, i) => body.push([line, origins[i]]));
+  }
+
+  const lines = [...directives, ...declarations, ...body], code = lines.map(([line]) => line).join("\n");
+  return {
+    code,
+    groups,
+    buffers: vertex.buffers,
+    hasFragment: /@\s*fragment\b/.test(code),
+    overrides: [...code.matchAll(OVERRIDE)].map(([, id, name]) => id ?? name),
+    origins: lines.map(([, origin]) => origin),
+  };
+}
+
+/** Rewrites a WGSL compiler's message to point at the lines as their author wrote them. */
+export function explainWgslError({ origins }: Assembly, message: string): string {
   // naga draws a listing under "┌─ name:line:column"; Tint writes ":line:column error: what".
-  const place = /(?:┌─ [^\n]*?|WGSL: ):(\d+):(\d+)/.exec(message);
-  const line = Number(place?.[1]) - 1, span = spans.findLast((span) => span.line <= line);
-  if (!place || !span) return message.trim();
-  const naga = [/error: (.*)/.exec(message)?.[1], ...message.matchAll(/(?<=^ *= ).*/gm)];
-  // naga's listing opens on the enclosing function; its last marked line is the one at fault.
-  const marked = [...message.matchAll(/^ *(\d+) │.*\n *│[ │]*\^/gm)].at(-1);
-  const at = marked && Number(marked[1]) - 1 - span.line in span.lines ? Number(marked[1]) - 1 : line;
-  const column = at === line ? `:${place[2]}` : "";
-  return `${naga.join("\n  ")}\n  at ${span.name}:${at - span.line + 1}${column}: ${
-    span.lines[at - span.line]?.trim()
-  }`;
+  const opening = /(?:┌─ [^\n]*?|WGSL: ):(\d+):(\d+)/.exec(message);
+  if (!opening) return message.trim();
+  // naga's listing opens on the enclosing function. Its last marked line is at fault, and the others have a part in it.
+  const marks = [...message.matchAll(/^ *(\d+) │.*\n *│( [ │]*)\^/gm)].map(([, line, indent]) => ({
+    line: Number(line),
+    column: indent.length - (message.includes("╭") ? 2 : 0),
+  })).reverse();
+  const places = (marks.length ? marks : [{ line: Number(opening[1]), column: 0 }]).map(({ line, column }, i) => {
+    const { place, text, exact } = origins[line - 1] ?? origins.at(-1)!;
+    // The listing widens tabs and some letters, so that only its heading has their true column.
+    if (line === Number(opening[1]) && !(column && message.includes("╭"))) column = Number(opening[2]);
+    else if (/[^ -~]/.test(text)) column = 0;
+    return `${i ? "and" : "at"} ${place}${exact && column ? `:${column}` : ""}: ${text.trim()}`;
+  });
+  return [/error: (.*)/.exec(message)?.[1], ...message.match(/(?<=^ *= ).*/gm) ?? [], ...places].join("\n  ");
 }

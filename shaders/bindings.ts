@@ -21,7 +21,7 @@ export type Bindings = Readonly<Record<string, Binding>>;
 
 /**
  * The values for some bindings, where `T` stands for a texture and `B` for a buffer. A sampler needs no value, but
- * takes one in place of its declared one.
+ * takes one in place of its declared one, which must filter if that one does.
  */
 export type BindingValues<Declared extends Bindings, T, B> =
   & {
@@ -98,11 +98,9 @@ export function slotOf(name: string, binding: Binding, index: number): Slot {
     return slot("", type, { storageTexture: { format, viewDimension, access: "write-only" } });
   }
   if ("sampler" in binding) {
-    const type = binding.sampler === "nearest"
-      ? "non-filtering"
-      : samplerDescriptor(binding.sampler).compare
-      ? "comparison"
-      : "filtering";
+    const { compare, minFilter, magFilter, mipmapFilter } = samplerDescriptor(binding.sampler);
+    const filters = [minFilter, magFilter, mipmapFilter].includes("linear");
+    const type = compare ? "comparison" : filters ? "filtering" : "non-filtering";
     return slot("", type === "comparison" ? "sampler_comparison" : "sampler", { sampler: { type } });
   }
   throw new GraphError(

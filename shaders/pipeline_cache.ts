@@ -2,11 +2,14 @@ import { assemble, type Assembly, explainWgslError } from "./assemble.ts";
 import { type Bindings, type Sampler, samplerDescriptor, type Slot, slotOf } from "./bindings.ts";
 import { GraphError } from "./error.ts";
 import type { ShaderInfo } from "./shader_info.ts";
+import { SharedObjects } from "./shared_objects.ts";
 import { type Orientation, statesOf, type Targets } from "./states.ts";
 
 /** A GPU object, and what was wrong with it. WebGPU says so only later, when `checked` resolves. */
 export interface Built<T> {
   readonly object: T;
+  /** Stands for it in keys. */
+  readonly id: number;
   readonly checked: Promise<unknown>;
   problem?: string;
 }
@@ -38,15 +41,20 @@ export function cached<K, V>(
   return value;
 }
 
+function cannotCompile(info: ShaderInfo, why: string, code: "shader" | "limit" = "shader"): GraphError {
+  return new GraphError(code, `Cannot compile shader "${info.name ?? "unnamed"}": ${why}`);
+}
+
 /** The modules, layouts, pipelines and samplers of one device. Equal descriptions share one object. */
 export class PipelineCache {
   static readonly #ofDevice = new WeakMap<GPUDevice, PipelineCache>();
   readonly #device: GPUDevice;
-  readonly #modules = new Map<string, Built<GPUShaderModule>>();
-  readonly #pipelines = new WeakMap<Built<GPUShaderModule>, Map<string, Pipeline>>();
-  readonly #layouts = new Map<string, GroupLayout>();
+  readonly #modules = new SharedObjects<Built<GPUShaderModule>>();
+  readonly #pipelines = new SharedObjects<Pipeline>();
+  readonly #layouts = new SharedObjects<GroupLayout>();
   readonly #layoutOf = new WeakMap<Bindings, GroupLayout>();
-  readonly #samplers = new Map<string, GPUSampler>();
+  readonly #samplers = new SharedObjects<GPUSampler>();
+  #built = 0;
 
   private constructor(device: GPUDevice) {
     this.#device = device;
@@ -73,7 +81,11 @@ export class PipelineCache {
   }
 
   program(info: ShaderInfo): Program {
-    const assembly = assemble(info), { code } = assembly;
+    const assembly = assemble(info), { code } = assembly, { maxBindGroups } = this.#device.limits;
+    if (assembly.groups.length > maxBindGroups) {
+      const why = `${assembly.groups.length} of its pieces have bindings, and the device has ${maxBindGroups} groups.`;
+      throw cannotCompile(info, `${why} Declare the bindings of two pieces in one.`, "limit");
+    }
     const module = cached(this.#modules, code, () => this.#build(() => this.#device.createShaderModule({ code })));
     const groups = assembly.groups.map(({ bindings }) => ({ bindings: bindings!, layout: this.layout(bindings!) }));
     return { assembly, module, groups };
@@ -81,14 +93,16 @@ export class PipelineCache {
 
   /** A render pipeline for `targets`, or a compute pipeline without them. */
   pipeline(info: ShaderInfo, program: Program, targets?: Targets, view?: Orientation): Pipeline {
-    const { assembly: { buffers, hasFragment }, module: { object: module }, groups } = program;
+    const { assembly: { buffers, hasFragment, overrides }, module: { object: module }, groups } = program;
     const constants = Object.fromEntries(
       Object.entries(info.constants ?? {}).sort().map(([name, value]) => [name, Number(value)]),
     );
+    // Deno ignores a constant that the shader lacks, which would leave a misspelt one at its default.
+    const unknown = Object.keys(constants).find((name) => !overrides.includes(name));
     const states = targets && statesOf(info, targets, view);
     const entries = groups.map(({ layout }) => layout.slots.map((slot) => slot.entry));
-    const key = JSON.stringify([states, constants, buffers, entries]);
-    return cached(cached(this.#pipelines, program.module, () => new Map()), key, () =>
+    const key = JSON.stringify([program.module.id, states, constants, buffers, entries]);
+    const pipeline = cached(this.#pipelines, key, () =>
       this.#build(() => {
         const bindGroupLayouts = groups.map(({ layout }) => layout.layout);
         const common = { label: info.name, layout: this.#device.createPipelineLayout({ bindGroupLayouts }) };
@@ -102,6 +116,8 @@ export class PipelineCache {
           fragment,
         });
       }));
+    if (unknown) pipeline.problem = `it has no override "${unknown}". Declare one, or take that out of constants.`;
+    return pipeline;
   }
 
   #build<T>(create: () => T): Built<T> {
@@ -112,7 +128,8 @@ export class PipelineCache {
     } finally {
       error = this.#device.popErrorScope();
     }
-    const built: Built<T> = { object, checked: error.then((error) => built.problem = error?.message, () => {}) };
+    const checked = error.then((error) => built.problem ??= error?.message, () => {});
+    const built: Built<T> = { object, id: this.#built++, checked };
     return built;
   }
 }
@@ -121,5 +138,5 @@ export class PipelineCache {
 export function pipelineError(info: ShaderInfo, program: Program, pipeline: Pipeline): GraphError | undefined {
   const { problem } = program.module;
   const why = problem ? explainWgslError(program.assembly, problem) : pipeline.problem?.trim();
-  return why ? new GraphError("shader", `Cannot compile shader "${info.name ?? "unnamed"}": ${why}`) : undefined;
+  return why ? cannotCompile(info, why) : undefined;
 }

@@ -17,8 +17,13 @@ export interface Struct {
   readonly [field: string]: DataType;
 }
 
-/** A vector: a tuple of the right length, or a typed array such as gl-matrix's. */
-export type Vector<Tuple> = Readonly<Tuple> | (ArrayLike<number> & { concat?: never; charAt?: never });
+/** A vector: a tuple of the right length, or a list whose type has no length, such as gl-matrix's. */
+export type Vector<Tuple> =
+  | Readonly<Tuple>
+  | ArrayLike<number> & {
+    /** Keeps out tuples of another length. */
+    readonly 0?: never;
+  };
 
 /** The JavaScript value of a WGSL type. Matrices are column-major, without padding. */
 export type Value<T> = T extends `vec2${string}` ? Vector<[number, number]>
@@ -121,6 +126,13 @@ function struct(type: Struct, name: string, path: string, uniform: boolean): Lay
   let end = 0, align = 4, members = "", declarations = "";
   const fields = Object.entries(type).map(([field, fieldType]) => {
     const layout = layoutOf(fieldType, `${path}.${field}`, uniform, name + capitalise(identifier(field)));
+    if (uniform && /\.\w+(\.|$)/.test(path) && /^mat\dx2f$/.test(layout.wgsl)) {
+      throw new GraphError(
+        "shader",
+        `Cannot declare "${path}.${field}": in a uniform, a two-row matrix below an inner struct makes Deno lose the ` +
+          "device. Move it to the outer struct, or use a matrix of three rows.",
+      );
+    }
     // In a uniform buffer, a struct or an array starts on 16 bytes and owns whole multiples of them.
     const padded = uniform && typeof fieldType !== "string";
     const size = padded ? roundUp(layout.size, 16) : layout.size, start = padded ? 16 : layout.align;
