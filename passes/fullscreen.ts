@@ -4,6 +4,8 @@ import type { Handle } from "../graph/resources.ts";
 import type { Bindings } from "../shaders/bindings.ts";
 import { fullscreenVertex } from "../shaders/fullscreen.wgsl.ts";
 import { piecesOf, type ShaderInfo } from "../shaders/shader_info.ts";
+import type { DataType, Struct } from "../shaders/struct.ts";
+import { now } from "./live.ts";
 
 /** Values for bindings, where a uniform may be a function that gives its value in each frame. */
 export type LiveValues<B extends Bindings> = {
@@ -12,14 +14,24 @@ export type LiveValues<B extends Bindings> = {
     | (Name extends keyof B ? B[Name] extends { uniform: unknown } ? () => Values<B>[Name] : never : never);
 };
 
+/** The bindings of some included pieces, together. */
+export type IncludedBindings<Pieces> = Pieces extends readonly [ShaderInfo<infer B>, ...infer Rest]
+  ? (string extends keyof B ? unknown : B) & IncludedBindings<Rest>
+  : unknown;
+
 /** Describes a post effect: a `ShaderInfo` with only a fragment stage, and where it draws. */
-export interface FullscreenOptions<B extends Bindings> extends ShaderInfo<B>, PassTiming {
+export interface FullscreenOptions<B extends Bindings, Pieces extends readonly ShaderInfo[] = readonly ShaderInfo[]>
+  extends ShaderInfo<B>, PassTiming {
+  /** Pieces whose WGSL it uses. `values` also has the values for their bindings. */
+  readonly include?: Pieces;
+  /** Lets the pass be skipped until this, an input or a uniform changes. Without it, the pass runs every frame. */
+  readonly dependsOn?: () => readonly unknown[];
   /** Where it draws; several for several `@location`s. */
   readonly target: ColorTarget | readonly ColorTarget[];
   /** A depth attachment, for a stencil test or to write `frag_depth`. */
   readonly depthTarget?: DepthTarget;
   /** The bindings' values. The textures and buffers among them are what the pass reads. */
-  readonly values?: NoInfer<LiveValues<B>>;
+  readonly values?: NoInfer<LiveValues<B & IncludedBindings<Pieces>>>;
   /** While the pass is switched off, its target gets a copy of this. */
   readonly bypass?: Handle;
 }
@@ -30,6 +42,16 @@ function handlesIn(values: Readonly<Record<string, unknown>>, names: readonly st
     const value = values[name] as Handle | undefined;
     return value?.kind === "texture" || value?.kind === "buffer" ? [[name, value]] : [];
   }));
+}
+
+/** Adds every number in a uniform's value to `list`. */
+function addNumbers(list: unknown[], value: unknown, type: DataType): void {
+  const parts = value as Record<string | number, unknown> | undefined;
+  if (typeof type === "string") {
+    if (typeof value === "object" && value) list.push(...Array.from(value as ArrayLike<number>));
+    else list.push(value);
+  } else if (Array.isArray(type)) { for (let i = 0; i < type[1]; i++) addNumbers(list, parts?.[i], type[0]); }
+  else for (const [field, fieldType] of Object.entries(type as Struct)) addNumbers(list, parts?.[field], fieldType);
 }
 
 /**
@@ -51,26 +73,38 @@ function handlesIn(values: Readonly<Record<string, unknown>>, names: readonly st
  * });
  * ```
  */
-export function fullscreenPass<const B extends Bindings = Record<never, never>>(
+export function fullscreenPass<
+  const B extends Bindings = Record<never, never>,
+  const Pieces extends readonly ShaderInfo[] = readonly ShaderInfo[],
+>(
   name: string,
-  options: FullscreenOptions<B> & (Record<never, never> extends Values<B> ? unknown : { readonly values: unknown }),
+  options:
+    & FullscreenOptions<B, Pieces>
+    & (Record<never, never> extends Values<B & IncludedBindings<Pieces>> ? unknown : { readonly values: unknown }),
 ): Pass {
   const { target, depthTarget, values: given, bypass, dependsOn, when, sideEffect, afterFrame, ...info } = options;
   const shader: ShaderInfo = { name, depth: "off", ...info, include: [fullscreenVertex, ...info.include ?? []] };
-  const values: Record<string, unknown> = { ...given as object };
+  const live: Record<string, unknown> = { ...given as object }, values = { ...live };
   const functions = Object.entries(values).filter((entry): entry is [string, () => unknown] =>
     typeof entry[1] === "function"
   );
 
   const bindings = piecesOf(shader).flatMap((piece) => Object.entries(piece.bindings ?? {}));
   const written = bindings.filter(([, b]) => "storageTexture" in b || ("access" in b && b.access === "read_write"));
+  const uniforms = bindings.flatMap(([name, b]) => "uniform" in b ? [{ value: live[name], type: b.uniform }] : []);
   return renderPass(name, {
     reads: handlesIn(values, bindings.filter((entry) => !written.includes(entry)).map(([name]) => name)),
     writes: handlesIn(values, written.map(([name]) => name)),
     color: Array.isArray(target) ? target : [target as ColorTarget],
     depth: depthTarget,
     bypass,
-    dependsOn,
+    dependsOn: dependsOn && (() => {
+      const own = dependsOn();
+      if (!Array.isArray(own)) return own; // for the graph to refuse
+      const list = [...own];
+      for (const { value, type } of uniforms) addNumbers(list, now(value), type);
+      return list;
+    }),
     when,
     sideEffect,
     afterFrame,

@@ -3,18 +3,15 @@ import { buffer, texture } from "../graph/declare.ts";
 import {
   copyPass,
   type CopyPassOptions,
-  type Gate,
   type Group,
   group,
   type Pass,
   type RenderPassOptions,
 } from "../graph/passes.ts";
-import type { Handle, Size } from "../graph/resources.ts";
+import type { Buffer, Handle, Size, Texture } from "../graph/resources.ts";
+import { rounds } from "./rounds.ts";
 
 type Leaf = Exclude<Pass, Group>;
-
-/** Things that never stop changing now and then would hold a result back for good, so it waits this many rounds at most. */
-const MOST_ROUNDS_HELD = 2;
 
 function mapLeaves(pass: Pass, size: Size, change: (leaf: Leaf) => Pass): Pass {
   if (pass.kind !== "group") return change(pass);
@@ -37,11 +34,25 @@ function twinOf(handle: Handle, name: string, size: Size): Handle {
   return texture(name, { format, dimension, size: [width, height], mips, layers });
 }
 
-/** A pass that reads `twins` in place of the handles that it knows. */
-function redirected(pass: Leaf, twins: ReadonlyMap<unknown, Handle>): Pass {
-  if (pass.kind === "copy") return { ...pass, source: twins.get(pass.source) ?? pass.source };
+/** The part of a copy's target that holds what `handle` names, if there is one. */
+function heldIn({ source, target }: CopyPassOptions, handle: Handle, size: Size): Handle | undefined {
+  const same = source.resource === handle.resource && source.history === handle.history &&
+    String(source.version) === String(handle.version);
+  if (!same) return;
+  if (target.kind === "buffer") return target.as((handle as Buffer).use);
+  const [outer, inner] = [source, handle] as Texture[], all = outer.extent(size), { mips, layers } = inner.extent(size);
+  const mip = inner.range.mip - outer.range.mip, layer = inner.range.layer - outer.range.layer;
+  if (inner.unresolved || mip < 0 || layer < 0 || mip + mips > all.mips || layer + layers > all.layers) return;
+  if (inner.dimension === outer.dimension && layers === all.layers) return target.view({ mip, mips });
+  if (inner.dimension === "cube") return;
+  return target.view({ mip, mips, layer, layers: inner.dimension === "2d" ? undefined : layers });
+}
+
+/** A pass that reads what `held` gives in place of each handle. */
+function redirected(pass: Leaf, held: <T>(value: T) => T): Pass {
+  if (pass.kind === "copy") return { ...pass, source: held(pass.source) };
   const swap = <T extends object>(values: T) =>
-    Object.fromEntries(Object.entries(values).map(([name, value]) => [name, twins.get(value) ?? value])) as T;
+    Object.fromEntries(Object.entries(values).map(([name, value]) => [name, held(value)])) as T;
   const run: RenderPassOptions["run"] = (encoder, resources, context) => {
     const { device, frame, size, targets } = context;
     (pass as RenderPassOptions).run(
@@ -63,24 +74,6 @@ function redirected(pass: Leaf, twins: ReadonlyMap<unknown, Handle>): Pass {
 }
 
 /**
- * Opens in the last frame of a round, unless something that the passes depend on changed partway through it. What
- * changes in every frame is in motion, and cannot be waited for.
- */
-function whenWhole(leaves: readonly Leaf[], frames: number): Gate {
-  return (frame, memo: { values?: unknown[]; changes?: number[]; held?: number }) => {
-    const values = leaves.flatMap((pass) => pass.dependsOn?.() ?? []), last = memo.values ?? values;
-    const changes = values.map((value, i) =>
-      frame % frames && (memo.changes?.[i] ?? 0) + Number(!Object.is(value, last[i]))
-    );
-    Object.assign(memo, { values, changes });
-    if (frame % frames < frames - 1) return false;
-    const whole = changes.every((count) => count === 0 || (count === frames - 1 && frames > 2));
-    memo.held = whole || memo.held === MOST_ROUNDS_HELD ? 0 : (memo.held ?? 0) + 1;
-    return memo.held === 0;
-  };
-}
-
-/**
  * Runs `parts` in turn, `perFrame` in each frame, and `publish` after each whole round. What they read from outside is
  * copied when a round starts, so that all of them see the same.
  */
@@ -89,28 +82,28 @@ export function spread(parts: readonly Group[], perFrame: number, publish: Pass,
   const opened = parts.map((part) => mapLeaves(part, size, (leaf) => (leaves.push(leaf), leaf)));
 
   const own = new Set(leaves.flatMap(written).map(({ resource }) => resource));
-  const twins = new Map<unknown, Handle>(), copies: CopyPassOptions[] = [];
-  for (
-    const source of leaves.flatMap((pass) => pass.kind === "copy" ? [pass.source] : Object.values(pass.reads ?? {}))
-  ) {
-    if (
-      own.has(source.resource) || "data" in source.resource || (source.kind === "texture" && source.unresolved)
-    ) continue;
-    const spelled = (handle: Handle) => JSON.stringify({ ...handle, resource: undefined });
-    let copy = copies.find((c) => c.source.resource === source.resource && spelled(c.source) === spelled(source));
-    if (!copy) {
-      copies.push(copy = { source, target: twinOf(source, `${source.name}, held ${copies.length + 1}`, size) });
-    }
-    twins.set(source, copy.target);
+  const sources = leaves.flatMap((pass) => pass.kind === "copy" ? [pass.source] : Object.values(pass.reads ?? {}));
+  const copies: CopyPassOptions[] = [], twins = new WeakMap<object, Handle>();
+  const twinFor = (handle: Handle) => copies.values().map((copy) => heldIn(copy, handle, size)).find(Boolean);
+  for (const source of sources) {
+    const fixed = own.has(source.resource) || "data" in source.resource;
+    if (fixed || (source.kind === "texture" && source.unresolved) || twinFor(source)) continue;
+    copies.push({ source, target: twinOf(source, `${source.name}, held ${copies.length + 1}`, size) });
+  }
+  function held<T>(value: T): T {
+    const handle = value as Handle | undefined;
+    if (!handle?.resource || !handle.version) return value;
+    if (!twins.has(handle)) twins.set(handle, twinFor(handle) ?? handle);
+    return twins.get(handle) as T;
   }
 
-  const inFrame = (turn: number): Gate => (frame) => frame % frames === turn;
+  const gates = rounds(frames, () => leaves.flatMap((pass) => pass.dependsOn ? [pass.dependsOn()] : []));
   return [
-    group("inputs", copies.map((copy) => copyPass(copy.target.name, copy)), { when: inFrame(0) }),
+    group("inputs", copies.map((copy) => copyPass(copy.target.name, copy)), { when: gates.start }),
     ...opened.map((part, i) => ({
-      ...mapLeaves(part, size, (leaf) => redirected(leaf, twins)),
-      when: inFrame(Math.floor(i / perFrame)),
+      ...mapLeaves(part, size, (leaf) => redirected(leaf, held)),
+      when: gates.turns[Math.floor(i / perFrame)],
     })),
-    { ...publish, when: whenWhole(leaves, frames) },
+    { ...publish, when: gates.end },
   ];
 }

@@ -2,7 +2,6 @@ import type { Pass } from "../graph/passes.ts";
 import type { Texture } from "../graph/resources.ts";
 import { srgb, TONE_CURVES } from "../shaders/color.wgsl.ts";
 import { GraphError } from "../shaders/error.ts";
-import { formatInfo } from "../shaders/formats.ts";
 import { fullscreenPass } from "./fullscreen.ts";
 import { type Live, now } from "./live.ts";
 
@@ -20,7 +19,7 @@ export interface ToneMapOptions {
   readonly name?: string;
 }
 
-/** Turns linear light into a picture for a display. Alpha passes through. */
+/** Turns linear light into a picture for a display. Alpha passes through. NaN and negative light show as black. */
 export function toneMap(options: ToneMapOptions): Pass {
   const { source, target, curve = "reinhard", exposure = 1, name = `toneMap:${target.name}` } = options;
   if (!Object.hasOwn(TONE_CURVES, curve)) {
@@ -28,23 +27,42 @@ export function toneMap(options: ToneMapOptions): Pass {
     throw new GraphError("invalid", `Cannot tone-map: ${why}`, { passes: [name] });
   }
   const sizeOf = ({ resource: { size, scale }, range: { mip } }: Texture) => `${size} ${scale} ${mip}`;
-  const stretch = sizeOf(source) !== sizeOf(target) && formatInfo(source.format).filterable;
+  function params() {
+    const value = now(exposure);
+    if (value >= 0 && value < Infinity) return { exposure: value };
+    const why = `the exposure is ${value}. It multiplies the light, so use a finite number from 0.`;
+    throw new GraphError("invalid", `Cannot tone-map: ${why}`, { passes: [name] });
+  }
   return fullscreenPass(name, {
     target,
     include: [srgb],
-    bindings: {
-      image: { texture: "2d", sample: stretch ? "float" : "unfilterable-float" },
-      stretched: { sampler: stretch ? "linear" : "nearest" },
-      params: { uniform: { exposure: "f32" } },
-    },
-    values: { image: source.mip(0), params: () => ({ exposure: now(exposure) }) },
-    dependsOn: () => [now(exposure)],
+    bindings: { image: { texture: "2d", sample: "unfilterable-float" }, params: { uniform: { exposure: "f32" } } },
+    values: { image: source.mip(0), params },
+    dependsOn: () => [],
     source: /* wgsl */ `
 fn curve(c: vec3f) -> vec3f { ${TONE_CURVES[curve]} }
 
+// By its bits, as a GPU may take it that no float is NaN or infinite. Those of NaN and of negatives lie past infinity's.
+fn finite(at: vec2i) -> vec4f {
+  let bits = bitcast<vec4u>(textureLoad(image, at, 0));
+  return bitcast<vec4f>(select(min(bits, vec4u(0x7e000000)), vec4u(), bits > vec4u(0x7f800000)));
+}
+
+// A sampler would smear NaN, and cannot filter 32-bit floats.
+fn stretched(uv: vec2f) -> vec4f {
+  let size = vec2i(textureDimensions(image));
+  let at = max(round(uv * vec2f(size) * 256) / 256 - 0.5, vec2f());
+  let a = vec2i(at);
+  let b = min(a + 1, size - 1);
+  let t = fract(at);
+  let above = finite(a) * (1 - t.x) + finite(vec2i(b.x, a.y)) * t.x;
+  let below = finite(vec2i(a.x, b.y)) * (1 - t.x) + finite(b) * t.x;
+  return above * (1 - t.y) + below * t.y;
+}
+
 @fragment fn main(in: Pixel) -> @location(0) vec4f {
-  let light = textureSampleLevel(image, stretched, in.uv, 0);
-  let shown = curve(clamp(light.rgb * params.exposure, vec3f(0), vec3f(1e6)));
+  let light = ${sizeOf(source) === sizeOf(target) ? "finite(vec2i(in.position.xy))" : "stretched(in.uv)"};
+  let shown = curve(min(light.rgb, vec3f(1e6 / max(params.exposure, 1e-30))) * params.exposure);
   return vec4f(${target.format.endsWith("-srgb") ? "srgb_decode(shown)" : "shown"}, light.a);
 }`,
   });

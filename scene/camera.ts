@@ -40,8 +40,8 @@ export interface CameraMatrices {
 
 const DEFAULTS = { position: [0, 0, 5], target: [0, 0, 0], up: [0, 1, 0], fov: 45, near: 1, far: 1000 };
 
-/** Everything that can change, as numbers: position, target, up, fov, near, far, and height or 0. */
-const FIELDS = 13;
+/** Everything that can change, as numbers: position, target, up, fov, near, far, height, and whether it has one. */
+const FIELDS = 14;
 
 /**
  * A point of view. Change its fields at will: passes notice. It has no aspect ratio, which comes from each target.
@@ -111,6 +111,7 @@ export class Camera {
       this.near,
       this.far,
       this.height ?? 0,
+      Number(this.height !== undefined),
     ];
     let same = exclude.length === this.#excluded.length;
     for (let i = 0; same && i < FIELDS; i++) same = now[i] === seen[i];
@@ -129,21 +130,25 @@ export class Camera {
     return this.#cached.matrices;
   }
 
-  #mistake(): string | undefined {
-    const { fov, near, far, height } = this;
-    if (!this.#seen.subarray(0, 9).every(Number.isFinite)) return "its position, target and up must be finite numbers";
-    if (vec3.exactEquals(this.#seen.subarray(0, 3), this.#seen.subarray(3, 6))) return "its target is its position";
-    if (!(fov > 0 && fov < 180)) return `its fov is ${fov}, and must lie between 0 and 180 degrees`;
-    if (height === undefined ? !(near > 0 && near < far) : !(height > 0 && near < far && Number.isFinite(far - near))) {
-      return `near is ${near} and far is ${far}${
-        height === undefined ? "" : `, with height ${height}`
-      }, which is no volume`;
+  #mistake(aspect: number): string | undefined {
+    const { fov, near, far, height } = this, seen = this.#seen;
+    if (!seen.subarray(0, 9).every(Number.isFinite)) {
+      return "its position, target and up must be three finite numbers each";
     }
+    if (vec3.exactEquals(seen.subarray(0, 3), seen.subarray(3, 6))) {
+      return "its target is its position. Move one of them";
+    }
+    if (!(fov > 0 && fov < 180)) return `its fov is ${fov}. Use degrees, between 0 and 180`;
+    if (!(aspect > 0 && aspect < Infinity)) return `the aspect ratio is ${aspect}. Give width / height`;
+    const planes = `near is ${near} and far is ${far}`;
+    if (height === undefined) return near > 0 && near < far ? undefined : `${planes}. Use 0 < near < far`;
+    if (!(height > 0 && height < Infinity)) return `its height is ${height}. Use a finite one above 0`;
+    if (!(near < far && Number.isFinite(far - near))) return `${planes}. With a height, use finite ones, near < far`;
   }
 
   // In doubles, so that a camera far from the origin has as exact a direction as one at it.
   #compute(aspect: number): CameraMatrices {
-    const mistake = this.#mistake();
+    const mistake = this.#mistake(aspect);
     if (mistake) throw new GraphError("invalid", `Cannot use the camera: ${mistake}.`);
     const { near, far, height } = this, [eye, target, hint] = [0, 3, 6].map((i) => this.#seen.subarray(i, i + 3));
     const back = vec3.normalize([], vec3.subtract([], eye, target));
