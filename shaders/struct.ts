@@ -14,6 +14,7 @@ export type DataType =
 
 /** A WGSL struct: its fields' types, in order. */
 export interface Struct {
+  /** A field's type. */
   readonly [field: string]: DataType;
 }
 
