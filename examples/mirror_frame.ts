@@ -46,7 +46,7 @@ export function mirrorFrame(
   });
   let wireframe = false, showLines = true, liveProbe = true;
 
-  const sky = texture("sky", { format: "rgba16float", dimension: "cube", size: 1024, mips: "all" });
+  const sky = texture("sky", { format: "rgba16float", dimension: "cube", size: Math.min(1024, image.width) });
   const probe = texture("probe", { format: "rgba16float", dimension: "cube", size: 256, mips: "all" });
   const lit = texture("color", { format: "rgba16float", samples: 4 }); // no size: it follows the graph's
   const depth = texture("depth", { format: "depth32float", samples: 4 });
@@ -70,7 +70,6 @@ export function mirrorFrame(
       scenePass({ target: lit, depth, camera, scene, probe, override }),
       generateMips(probe),
       { ...capture, when: () => liveProbe },
-      generateMips(sky),
       panoramaToCube({ source: image, target: sky }),
     ],
     output: withLines,

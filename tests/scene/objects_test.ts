@@ -1,0 +1,109 @@
+import { assert, assertEquals, assertNotEquals, assertThrows } from "@std/assert";
+import { mat4, quat } from "gl-matrix";
+import { Camera, GraphError, Scene, type SceneObject, unlitMaterial } from "../../mod.ts";
+import { gpuTest } from "../../testing/mod.ts";
+import { assertClose, QUAD, random, shoot, stage } from "./stage.ts";
+
+function expectedWorld(object: SceneObject): mat4 {
+  const rotation = quat.normalize([], [...object.rotation]);
+  const own = mat4.fromRotationTranslationScale([], rotation, [...object.position], [...object.scale]);
+  return object.parent ? mat4.multiply([], expectedWorld(object.parent), own) : own;
+}
+
+Deno.test("world transforms follow any sequence of adding, moving, parenting and removing", () => {
+  const next = random(1), signed = () => 2 * next() - 1, scene = new Scene();
+  let objects: SceneObject[] = [];
+  const pick = () => objects[Math.floor(next() * objects.length)];
+  const below = (a: SceneObject | undefined, b: SceneObject): boolean => !!a && (a === b || below(a.parent, b));
+  for (let step = 0; step < 3000; step++) {
+    const object = pick(), other = pick(), roll = next();
+    if (!object || roll < 0.2) objects.push(scene.add({ mesh: QUAD, parent: next() < 0.5 ? other : undefined }));
+    else if (roll < 0.4) object.setPosition(signed(), signed(), signed());
+    else if (roll < 0.55) object.setRotation(signed(), signed(), signed(), signed());
+    else if (roll < 0.7) object.setScale(1.5 * signed(), 1.5 * signed(), 1.5 * signed());
+    else if (roll < 0.8) object.parent = below(other, object) ? undefined : other;
+    else if (roll < 0.9) object.remove();
+    else for (const each of objects) assertClose(each.worldMatrix(), expectedWorld(each), 1e-4);
+    objects = objects.filter(({ removed }) => !removed);
+    assertEquals(scene.size, objects.length);
+  }
+});
+
+Deno.test("a chain of 50,000 parents needs no deep stack", () => {
+  const scene = new Scene(), root = scene.add();
+  let last = root;
+  for (let i = 0; i < 50_000; i++) last = scene.add({ parent: last, position: [1, 0, 0] });
+  assertEquals(last.worldMatrix()[12], 50_000);
+  root.remove();
+  assertEquals(scene.size, 0);
+});
+
+Deno.test("a revision changes with the world transform, and not when a value is set again", () => {
+  const scene = new Scene(), parent = scene.add({ position: [0.1, 0, 0] }), child = scene.add({ parent });
+  const before = [scene.revision, child.revision];
+  parent.setPosition(0.1, 0, 0).setScale(1).setAxisAngle([0, 1, 0], 0);
+  assertEquals([scene.revision, child.revision], before);
+  parent.setAxisAngle([0, 2, 0], 90);
+  assertNotEquals(child.revision, before[1]);
+  assertClose(child.worldMatrix(), [0, 0, -1, 0]);
+});
+
+Deno.test("wrong changes are refused by the object's name, and change nothing", () => {
+  const scene = new Scene(), a = scene.add({ name: "a", position: [1, 2, 3] }), b = scene.add({ name: "b", parent: a });
+  assertThrows(() => a.setPosition(0, NaN, 0), GraphError, 'move object "a"');
+  assertThrows(() => a.setScale(1e39), GraphError, "not finite");
+  assertThrows(() => a.setRotation(0, 0, 0, 0), GraphError, "no rotation");
+  assertThrows(() => a.setAxisAngle([0, 0, 0], 10), GraphError, "no rotation");
+  assertThrows(() => a.parent = b, GraphError, "lies below it");
+  assertThrows(() => b.parent = b, GraphError, "is itself");
+  assertThrows(() => a.parent = new Scene().add(), GraphError, "not in its scene");
+  assertThrows(() => (a.position as unknown as number[])[0] = 5, TypeError);
+  assertThrows(() => scene.add({ children: [{}, { position: [0, 0] }] }), GraphError, "not finite");
+  assertEquals([scene.size, a.position], [2, [1, 2, 3]]);
+  a.remove();
+  scene.add();
+  assert(b.removed);
+  assertThrows(() => b.setPosition(0, 0, 0), GraphError, "it was removed");
+});
+
+gpuTest("hiding, showing, restyling and removing show in the next frame", async (device) => {
+  const scene = new Scene(), red = unlitMaterial({ color: [1, 0, 0] });
+  using graph = stage(device, scene);
+  const centre = async () => [...(await graph.shot()).at(16, 16)];
+  assertEquals(await centre(), [0, 0, 0, 0]);
+  const parent = scene.add(), child = scene.add({ mesh: QUAD, material: red, parent });
+  assertEquals(await centre(), [1, 0, 0, 1]);
+  parent.visible = false;
+  assertEquals(await centre(), [0, 0, 0, 0]);
+  child.parent = undefined;
+  red.set({ color: [0, 1, 0] });
+  assertEquals(await centre(), [0, 1, 0, 1]);
+  red.set({ color: [0, 1, 0, 0.25], alphaMode: "mask" });
+  assertEquals(await centre(), [0, 0, 0, 0]);
+  child.material = unlitMaterial({ color: [0, 0, 1] });
+  assertEquals(await centre(), [0, 0, 1, 1]);
+  child.setScale(-1, 1, 1);
+  assertEquals(await centre(), [0, 0, 1, 1]);
+  child.remove();
+  assertEquals(await centre(), [0, 0, 0, 0]);
+});
+
+gpuTest("two graphs that share a scene each see every change, whenever they run", async (device) => {
+  const scene = new Scene(), quad = scene.add({ mesh: QUAD, material: unlitMaterial(), scale: 0.3 });
+  using often = stage(device, scene), seldom = stage(device, scene);
+  await seldom.shot();
+  quad.setPosition(1, 0, 0);
+  await often.shot();
+  for (let i = 0; i < 200; i++) scene.add(); // the arrays grow
+  for (const graph of [often, seldom]) {
+    const { at } = await graph.shot();
+    assertEquals([at(16, 16)[0], at(24, 16)[0]], [0, 1]);
+  }
+});
+
+gpuTest("a camera that looks straight up sees what is above it", async (device) => {
+  const scene = new Scene();
+  scene.add({ mesh: QUAD, material: unlitMaterial(), position: [0, 9, 0] }).setAxisAngle([1, 0, 0], 90);
+  const { at } = await shoot(device, scene, { camera: new Camera({ position: [0, 0, 0], target: [0, 1, 0] }) });
+  assertEquals([at(16, 16)[0], at(2, 2)[0]], [1, 0]);
+});
