@@ -16,7 +16,7 @@ export interface CanvasOptions {
 }
 
 /**
- * Sets a canvas up for `device`, and gives the 8-bit texture to draw into. It shows the bytes that an `rgba8unorm`
+ * Sets a canvas up for `device`, and gives the 8-bit texture to draw into. It shows the colours that an `rgba8unorm`
  * texture would hold, and ignores alpha. It follows the graph's size, so keep that equal to the canvas's.
  *
  * @example

@@ -22,12 +22,13 @@ function windowTest(name: string, fn: (x: XServer, folder: string) => Promise<vo
   });
 }
 
-/** Waits until the window shows exactly what the subject draws to a file. */
+/** Waits until the window shows what the subject draws to a file. */
 async function assertShows(x: XServer, id: string, folder: string, size: string, camera = {}): Promise<void> {
   const out = `${folder}/offscreen.png`;
   const drawn = await launch("subject.ts", ["--size", size, "--out", out], { CAMERA: JSON.stringify(camera) }).ended;
   assertEquals(drawn.code, 0, drawn.stderr);
-  await eventually(async () => assertImage(await x.screenshot(id), out));
+  // Even offscreen, lavapipe rounds the odd pixel differently for bgra8unorm and rgba8unorm.
+  await eventually(async () => assertImage(await x.screenshot(id), out, { tolerance: 1, update: false }));
 }
 
 function assertNear(actual: number[], expected: number[]): void {
