@@ -56,7 +56,6 @@ function paintAir(data: Float32Array, row: number): void {
   const [sunX, sunY, sunZ] = SUN_DIRECTION, low = fade(y * 11), middle = fade(y * 3.6);
   // Clouds lie on a dome, so they flatten and crowd toward the horizon.
   const reach = 1.5 * flat / (y + 0.13), cover = ease(saturate(y * 9 - 0.3));
-  let shape = 0, toSun = 0;
   for (let x = 0, at = row * WIDTH * 4; x < WIDTH; x++, at += 4) {
     const warm = SUNWARD[x];
     const fromSun = Math.sqrt(Math.max(0, 2 - 2 * ((COS[x] * sunX + SIN[x] * sunZ) * flat + y * sunY)));
@@ -66,17 +65,19 @@ function paintAir(data: Float32Array, row: number): void {
     let b = mix(mix(0.34, mix(0.85, 0.72, warm), middle), mix(0.42, 0.1, warm), low) + glow * 0.22;
 
     const u = COS[x] * reach * 0.8 + 40, v = SIN[x] * reach * 1.15 + 23;
-    shape = fractal(u, v, 6);
-    const cloud = ease(saturate((shape - 0.015) * 5)) * cover;
+    const shape = fractal(u, v, 6);
+    const cloud = ease(saturate((shape + 0.005) * 5)) * cover;
     if (cloud > 0) {
       // A cloud is bright where there is less of it toward the sun.
-      toSun = fractal(u + sunX * 0.16, v + sunZ * 0.2, 4);
+      const toSun = fractal(u + sunX * 0.16, v + sunZ * 0.2, 4);
       const lit = saturate(0.5 + (shape - toSun) * 4.5 - shape * 1.3), shine = lit * lit * (1 + glow * 3.5);
       r = mix(r, 0.17 + 0.2 * low + shine * mix(1.5, 2.1, warm), cloud);
       g = mix(g, 0.15 + 0.05 * low + shine * mix(0.75, 0.9, warm), cloud);
       b = mix(b, 0.27 - 0.05 * low + shine * mix(0.4, 0.22, warm), cloud);
     }
-    const sun = 900 * saturate((0.017 - fromSun) * 300);
+    // The sun's edge falls off over several texels, or magnifying it would show them.
+    const near = (fromSun / 0.0125) ** 2,
+      sun = fromSun < 0.2 ? 2500 / (1 + near) ** 4 + 5 * saturate(1 - fromSun * 5) / (1 + near / 3) : 0;
     data[at] = r + sun, data[at + 1] = g + sun * 0.68, data[at + 2] = b + sun * 0.36, data[at + 3] = 1;
   }
 }
@@ -105,10 +106,10 @@ function paintWater(data: Float32Array, row: number): void {
     const above = Math.max(0, Math.min(HORIZON - 1.001, HEIGHT - 1 - row + ripple * sway)), part = above % 1;
     const from = ((above | 0) * WIDTH + x) * 4,
       next = from + WIDTH * 4,
-      share = mirror * (1 + ripple * 0.35 * saturate(y * 8));
-    data[at] = 0.004 + share * Math.min(mix(data[from], data[next], part), 30);
-    data[at + 1] = 0.016 + share * Math.min(mix(data[from + 1], data[next + 1], part), 18);
-    data[at + 2] = 0.028 + share * Math.min(mix(data[from + 2], data[next + 2], part), 8);
+      share = mirror * (1 + ripple * 0.35 * saturate(y * 8)) / (1 + data[from] * 0.07 + data[next] * 0.07);
+    data[at] = 0.004 + share * mix(data[from], data[next], part);
+    data[at + 1] = 0.016 + share * mix(data[from + 1], data[next + 1], part);
+    data[at + 2] = 0.028 + share * mix(data[from + 2], data[next + 2], part);
     data[at + 3] = 1;
   }
 }

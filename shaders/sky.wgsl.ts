@@ -1,3 +1,4 @@
+import { formatInfo } from "./formats.ts";
 import { type ShaderInfo, shaderInfo } from "./shader_info.ts";
 
 /** How to read the light from a direction, for each shape of sky. */
@@ -41,42 +42,58 @@ fn light(d: vec3f) -> vec3f {
 };
 
 const SHARED = /* wgsl */ `
-struct Ray { @builtin(position) position: vec4f, @location(0) direction: vec3f }
+override CLEAN = false;
+
+// Bilinear taps give a panorama's polar rows more than their solid angle. Leaning off the poles by this evens it out.
+var<private> lean = 0.0;
+
+struct Ray {
+  @builtin(position) position: vec4f,
+  @location(0) direction: vec3f,
+  // The intensity and the ceiling, which a software GPU reads faster from here than from the uniform.
+  @location(1) @interpolate(flat) scale: vec2f,
+}
 
 @vertex fn vertex(@builtin(vertex_index) i: u32) -> Ray {
   let corner = vec2f(f32(i & 1), f32(i >> 1)) * 4 - 1;
-  return Ray(vec4f(corner, view.far, 1), view.rays * vec3f(corner, 1));
+  return Ray(vec4f(corner, view.far, 1), view.rays * vec3f(corner, 1), vec2f(view.intensity, view.ceiling));
 }
 
 // NaN and negative values become 0, and infinity the largest half. It goes by bits, as WGSL may assume there are none.
 fn harmless(c: vec3f) -> vec3f {
+  if (CLEAN) { return c; }
   let bits = bitcast<vec3u>(c);
   let odd = select(vec3f(0), vec3f(65504), bits == vec3u(0x7f800000));
   return select(odd, min(c, vec3f(1e19)), bits < vec3u(0x7f800000));
 }
 
-// atan2 to within 3e-6, a hundredth of a texel at 16k. WGSL promises far less of its own, and nothing at the poles.
-fn angle(y: f32, x: f32) -> f32 {
-  let t = min(abs(x), abs(y)) / max(max(abs(x), abs(y)), 1e-20);
-  let s = t * t;
-  var a = t * (0.99997726 + s * (-0.33262347 + s * (0.19354346 + s * (-0.11643287 + s * (0.05265332 - s * 0.0117212)))));
-  a = select(a, 1.57079633 - a, abs(y) > abs(x));
-  a = select(a, 3.14159265 - a, x < 0);
-  return select(a, -a, y < 0);
-}
-
+// Two arctangents at once, to within a hundredth of a texel at 16k. WGSL promises far less of its own, and nothing at
+// the poles. Working from squares lets the root and the polynomial run side by side.
 fn panorama_uv(d: vec3f) -> vec2f {
-  return 0.5 + vec2f(angle(d.z, d.x) * 0.159154943, angle(d.y, length(d.xz)) * -0.318309886);
+  let q = d * d;
+  let rise = q.zy;
+  let run = vec2f(q.x, q.x + q.z + q.y * lean) + 1e-30;
+  let s = min(rise, run) / max(rise, run);
+  let s2 = s * s;
+  let low = 0.99997726 - 0.33262347 * s;
+  let middle = 0.19354346 - 0.11643287 * s;
+  let high = 0.05265332 - 0.0117212 * s;
+  let near = sqrt(s) * vec2f(0.159154943, 0.318309886) * (low + s2 * middle + s2 * s2 * high);
+  var turns = select(near, vec2f(0.25, 0.5) - near, rise > run);
+  turns.x = select(turns.x, 0.5 - turns.x, d.x < 0);
+  return 0.5 + select(turns, -turns, vec2f(d.z, -d.y) < vec2f());
 }`;
 
 const ONE_TAP = /* wgsl */ `
 @fragment fn fragment(in: Ray) -> @location(0) vec4f {
-  return vec4f(min(light(in.direction) * view.intensity, vec3f(view.ceiling)), 1);
+  return vec4f(min(light(in.direction) * in.scale.x, in.scale.yyy), 1);
 }`;
 
 // The mean over the pixel, by solid angle. Pixels tile the sphere, so between them they count all light once.
 const MANY_TAPS = /* wgsl */ `
 @fragment fn fragment(in: Ray) -> @location(0) vec4f {
+  let row = 3.14159265 / max(f32(textureDimensions(sky).y), 64);
+  lean = row * row / 12;
   let n = f32(view.taps);
   let across = view.rays[0] * view.pixel.x / n;
   let down = view.rays[1] * view.pixel.y / n;
@@ -89,7 +106,7 @@ const MANY_TAPS = /* wgsl */ `
       sum += vec4f(light(d), 1) * (r * r * r);
     }
   }
-  return vec4f(min(sum.rgb / sum.a * view.intensity, vec3f(view.ceiling)), 1);
+  return vec4f(min(sum.rgb / sum.a * in.scale.x, in.scale.yyy), 1);
 }`;
 
 const VIEW = {
@@ -101,8 +118,8 @@ type SkyShader = ShaderInfo<{ view: typeof VIEW; sky: { texture: "2d" | "cube" }
 const made = new Map<string, ShaderInfo>();
 
 /** Draws a sky on the far plane, with one tap a pixel or with `view.taps` squared. */
-export function skyShader(shape: "2d" | "cube", filterable: boolean, manyTaps: boolean): SkyShader {
-  const key = `${shape} ${filterable} ${manyTaps}`;
+export function skyShader(shape: "2d" | "cube", format: GPUTextureFormat, manyTaps: boolean): SkyShader {
+  const key = `${shape} ${format} ${manyTaps}`, { filterable } = formatInfo(format);
   if (!made.has(key)) {
     made.set(
       key,
@@ -110,6 +127,7 @@ export function skyShader(shape: "2d" | "cube", filterable: boolean, manyTaps: b
         name: "sky",
         rasterizer: "cull-none",
         depth: "less-equal",
+        constants: { CLEAN: format === "rgb9e5ufloat" || format.includes("unorm") },
         bindings: {
           view: VIEW,
           sky: { texture: shape, sample: filterable ? "float" : "unfilterable-float" },

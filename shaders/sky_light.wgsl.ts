@@ -34,16 +34,15 @@ function convolve(wide: boolean) {
     source: /* wgsl */ `
 override WIDE = false;
 
-// The argument is the squared sine of half the angle from the kernel's centre.
-fn weight(s2: f32) -> f32 {
-  if (!WIDE) { return max(exp2(-kernel.sharpness * s2) - exp2(-kernel.sharpness * kernel.reach * kernel.reach / 4), 0); }
-  let x = kernel.sharpness * mix(kernel.alpha2, 1, s2);
+// The first argument is the squared sine of half the angle from the kernel's centre.
+fn weight(s2: f32, k: Kernel, lowered: f32) -> f32 {
+  if (!WIDE) { return max(exp2(-k.sharpness * s2) - lowered, 0); }
+  let x = k.sharpness * mix(k.alpha2, 1, s2);
   return (1 - (1 + x) * exp(-x)) / (x * x) * max(1 - 2 * s2, 0);
 }
 
 // The texels along one axis of a face that a cone around (a, _, z) reaches, from the first to one past the last.
-fn span(a: f32, z: f32, side: f32) -> vec2f {
-  let r = kernel.reach;
+fn span(a: f32, z: f32, r: f32, side: f32) -> vec2f {
   let c = sqrt(max(a * a + z * z - r * r, 0));
   let rise = a * c + vec2f(-r, r) * z;
   let run = z * c + vec2f(r, -r) * a;
@@ -51,25 +50,35 @@ fn span(a: f32, z: f32, side: f32) -> vec2f {
   return clamp(round((edges + 1) * side / 2), vec2f(0), vec2f(side));
 }
 
+// Likewise, the texels at whose coordinate u the sum a * u + b is positive: those above a horizon.
+fn above(a: f32, b: f32, side: f32) -> vec2f {
+  let edge = -b / max(abs(a), 1e-6);
+  return clamp(round((select(vec2f(-1, -edge), vec2f(edge, 1), a > 0) + 1) * side / 2), vec2f(0), vec2f(side));
+}
+
 @compute @workgroup_size(8, 8) fn main(@builtin(global_invocation_id) id: vec3u) {
   let size = textureDimensions(result).x;
   let side = f32(textureDimensions(source).x);
   let centre = normalize(face_axes(id.z) * on_face(vec2f(id.xy), f32(size)));
+  let k = kernel;
+  let lowered = exp2(-k.sharpness * k.reach * k.reach / 4);
+  let step = 2 / side;
   var sum = vec4f();
   for (var face = select(6u, 0u, all(id.xy < vec2u(size))); face < 6; face++) {
     let n = centre * face_axes(face);
     var xs = vec2f(0, side);
-    var ys = vec2f(0, select(side, 0, n.z + abs(n.x) + abs(n.y) <= 0));
+    var ys = above(n.y, n.z + abs(n.x), side);
     if (!WIDE) {
-      xs = span(n.x, n.z, side);
-      ys = select(span(n.y, n.z, side), vec2f(), n.z < 0.577 - kernel.reach || xs.x >= xs.y);
+      xs = span(n.x, n.z, k.reach, side);
+      ys = select(span(n.y, n.z, k.reach, side), vec2f(), n.z < 0.577 - k.reach || xs.x >= xs.y);
     }
     for (var y = ys.x; y < ys.y; y += 1) {
+      if (WIDE) { xs = above(n.x, n.z + n.y * ((y + 0.5) * step - 1), side); }
       for (var x = xs.x; x < xs.y; x += 1) {
-        let p = on_face(vec2f(x, y), side);
+        let p = vec3f((vec2f(x, y) + 0.5) * step - 1, 1);
         let r = inverseSqrt(dot(p, p));
         let apart = p * r - n;
-        let w = weight(dot(apart, apart) / 4) * r * r * r;
+        let w = weight(dot(apart, apart) * 0.25, k, lowered) * r * r * r;
         sum += vec4f(textureLoad(source, vec2i(vec2f(x, y)), face, 0).rgb, 1) * w;
       }
     }

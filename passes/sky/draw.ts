@@ -2,7 +2,6 @@ import { mat3, vec3 } from "gl-matrix";
 import type { RenderContext } from "../../graph/context.ts";
 import type { Size } from "../../graph/resources.ts";
 import { GraphError } from "../../shaders/error.ts";
-import { formatInfo } from "../../shaders/formats.ts";
 import { skyShader } from "../../shaders/sky.wgsl.ts";
 import type { Source } from "./source.ts";
 import type { Spot } from "./spots.ts";
@@ -77,7 +76,7 @@ export function drawSky(pass: GPURenderPassEncoder, context: RenderContext, sour
   const { texture: sky, spots = [] } = source, { size } = context, rays = intoSky(view, source.leftHanded);
   const pixel = pixelAngle(rays, size);
   const draw = (taps: number) => {
-    context.use(skyShader(sky.dimension as "2d" | "cube", formatInfo(sky.format).filterable, taps > 1), {
+    context.use(skyShader(sky.dimension as "2d" | "cube", sky.format, taps > 1), {
       sky,
       view: {
         rays,

@@ -59,8 +59,8 @@ function alphaOf({ target, alpha }: Lobe): number {
 }
 
 /** Splits a lobe into shares of the levels with these variances, and a wide rest. They add up to 1. */
-function split(alpha: number, variances: readonly number[]): { shares: number[]; wide: number; cut: number } {
-  const a2 = alpha * alpha, k = Math.max(1 - a2, 1e-4), cut = 2 / (k * WIDE * WIDE);
+function split(alpha: number, wideFrom: number, variances: readonly number[]) {
+  const a2 = alpha * alpha, k = Math.max(1 - a2, 1e-4), cut = 2 / (k * wideFrom * wideFrom);
   const shares = variances.map(() => 0), STEPS = 512;
   let wide = 0;
   for (let i = 0; i < STEPS; i++) {
@@ -86,11 +86,14 @@ function split(alpha: number, variances: readonly number[]): { shares: number[];
 function lobePasses(lobe: Lobe, blurred: Texture, { intensity = 1 }: Adjustments): Pass {
   const { target } = lobe, size = target.extent().width, alpha = alphaOf(lobe);
   const { width: top, mips } = blurred.extent(), coarse = Math.log2(top / COARSE);
+  // A cube of a few texels would miss narrow Gaussians, so all of its lobe counts as wide, and is balanced.
+  const tiny = size < SMALLEST;
   const sizes = Array.from({ length: mips }, (_, mip) => top >> mip);
   const offsets = sizes.map((side) => side < size ? TAP_OFFSET * texel(side) : 0);
   // Bilinear taps blur a level some more. Over a face, its texels are on average 0.72 as wide as at the centre.
   const { shares, wide: wideShare, cut } = split(
     alpha,
+    tiny ? 0.01 : WIDE,
     sizes.map((side, i) => variance(side) + offsets[i] ** 2 / 2 + (side === size ? 0 : (0.72 * texel(side)) ** 2 / 6)),
   );
   const used = shares.flatMap((share, mip) => share > 1e-6 ? [[share, mip, offsets[mip], 0] as const] : []);
@@ -100,7 +103,7 @@ function lobePasses(lobe: Lobe, blurred: Texture, { intensity = 1 }: Adjustments
   const wide = texture("wide", { format: "rgba16float", dimension: "cube", size: wideSize });
   // The coarse level is blurred already, so the lobe narrows to make up for it.
   const alpha2 = alpha * alpha - Math.min(alpha * alpha, 0.4 * variance(COARSE) * (1 - alpha * alpha));
-  const mixture = { levels, count: used.length, wide: wideShare, balance: size <= 4 ? mips - 1 : -1 };
+  const mixture = { levels, count: used.length, wide: wideShare, balance: tiny ? mips - 1 : -1 };
   const ceiling = ceilingOf(target.format);
   return group(lobe.name, [
     convolution("wide", wideLobe, blurred.mip(coarse), wide, { sharpness: Math.min(cut, 1e3), alpha2, reach: 1 }),

@@ -33,7 +33,7 @@ function packColor(r: number, g: number, b: number): number {
 }
 
 /** The red, green and blue of an `rgb9e5ufloat` texel. */
-export function unpackColor(word: number): number[] {
+function unpackColor(word: number): number[] {
   const unit = UNIT[word >>> 27];
   return [(word & 511) * unit, (word >>> 9 & 511) * unit, (word >>> 18 & 511) * unit];
 }

@@ -1,7 +1,7 @@
 /** Finds the few places in a sky, such as the sun, where single texels carry a noticeable share of all its light. */
 
 import type { TextureData } from "../../shaders/texture_data.ts";
-import { unpackColor, wordsOf } from "./pack.ts";
+import { wordsOf } from "./pack.ts";
 import { directionAt, texelAngle } from "./sphere.ts";
 
 /** A patch of sky that must be sampled densely to keep its energy. */
@@ -19,28 +19,32 @@ const TILE = 16, MOST_SPOTS = 64;
 /** Below this share of the whole, the errors of sampling a texel sparsely cancel among its like. */
 const NOTICEABLE = 1 / 2000;
 
-/** For each format, a number that grows with the brightest texel in a run, and the light that it stands for. */
-const PEAKS = {
+/**
+ * For each format: `scan` raises the peak of each tile along a row, to a number that grows with the brightest texel, and
+ * `light` is about what that number stands for.
+ */
+const FORMATS = {
   rgb9e5ufloat: {
-    find(words: Int32Array, start: number, end: number): number {
-      let most = 0;
-      for (let i = start; i < end; i++) {
-        const word = words[i];
-        if (word >>> 27 > most >>> 27 || !most) most = word;
+    scan(words: Int32Array, row: number, width: number, peaks: Int32Array): void {
+      for (let x = 0, tile = 0; x < width; tile++) {
+        let most = peaks[tile];
+        for (const end = Math.min(width, x + TILE); x < end; x++) {
+          const word = words[row + x];
+          if (word >>> 1 > most && word << 5) most = word >>> 1;
+        }
+        peaks[tile] = most;
       }
-      return most;
     },
-    light: (word: number) => word & 0x7ffffff && unpackColor(word | 511)[0],
+    light: (peak: number) => peak && 2 ** ((peak >> 26) - 15),
   },
   rgba16float: {
-    find(words: Int32Array, start: number, end: number): number {
-      let most = 0;
-      for (let i = start * 2; i < end * 2; i += 2) {
-        most = Math.max(most, words[i] & 0x7fff, words[i] >>> 16 & 0x7fff, words[i + 1] & 0x7fff);
+    scan(words: Int32Array, row: number, width: number, peaks: Int32Array): void {
+      for (let x = 0, at = row * 2; x < width; x++, at += 2) {
+        const tile = x / TILE | 0;
+        peaks[tile] = Math.max(peaks[tile], words[at] & 0x7fff, words[at] >> 16 & 0x7fff, words[at + 1] & 0x7fff);
       }
-      return most;
     },
-    light: (bits: number) => bits && 2 ** (bits / 1024 - 15),
+    light: (peak: number) => peak && 2 ** (peak / 1024 - 15),
   },
 };
 
@@ -48,28 +52,19 @@ const PEAKS = {
 export function findSpots(image: TextureData): Spot[] | undefined {
   const { format, width, height } = image, cube = image.dimension === "cube", layers = cube ? 6 : 1;
   if (format !== "rgb9e5ufloat" && format !== "rgba16float") return undefined;
-  const { find, light } = PEAKS[format], words = wordsOf(image.data);
+  const { scan, light } = FORMATS[format], words = wordsOf(image.data);
   const columns = Math.ceil(width / TILE), rows = Math.ceil(height / TILE);
-  const peaks = new Float32Array(columns * rows * layers), samples = new Float32Array(peaks.length);
-  const rank = format === "rgba16float" ? 0 : 27, best = new Int32Array(peaks.length);
-
-  const scan = (row: number, tile: number) => {
-    for (let x = 0; x < width; x += TILE, tile++) {
-      const peak = find(words, row + x, row + Math.min(width, x + TILE));
-      if (peak >>> rank > best[tile] >>> rank || !best[tile]) best[tile] = peak;
-    }
-  };
-  for (let layer = 0; layer < layers; layer++) {
-    for (let y = 0; y < height; y++) {
-      const row = (layer * height + y) * width, first = (layer * rows + Math.floor(y / TILE)) * columns;
-      scan(row, first);
-      if (y % TILE) continue;
-      for (let i = 0; i < columns; i++) samples[first + i] = light(find(words, row + i * TILE, row + i * TILE + 1));
-    }
+  const peaks = new Int32Array(columns * rows * layers);
+  for (let row = 0; row < height * layers; row++) {
+    const first = (Math.floor(row / height) * rows + Math.floor(row % height / TILE)) * columns;
+    scan(words, row * width, width, peaks.subarray(first));
   }
-  const typical = samples.sort()[samples.length >> 1], hot: number[] = [];
-  const threshold = typical * Math.max(8, width * height * layers * NOTICEABLE);
-  best.forEach((peak, tile) => (peaks[tile] = light(peak)) > threshold && hot.push(tile));
+
+  // The median of some scattered texels stands for the sky's mean. It is usually less, which only finds more spots.
+  const texels = width * height * layers, samples = new Int32Array(255);
+  samples.forEach((_, i) => scan(words, Math.floor(i * 0.618034 % 1 * texels), 1, samples.subarray(i)));
+  const threshold = light(samples.sort()[127]) * Math.max(8, texels * NOTICEABLE), hot: number[] = [];
+  peaks.forEach((peak, tile) => light(peak) > threshold && hot.push(tile));
 
   const angle = texelAngle(image), widest = cube ? angle : Math.max(2 * Math.PI / width, Math.PI / height);
   return hot.sort((a, b) => peaks[b] - peaks[a]).slice(0, MOST_SPOTS).map((tile) => {
