@@ -1,17 +1,16 @@
 import type { Values } from "../graph/context.ts";
 import { type ColorTarget, type DepthTarget, type Pass, type PassTiming, renderPass } from "../graph/passes.ts";
-import type { Handle } from "../graph/resources.ts";
+import type { Handle, Size } from "../graph/resources.ts";
 import type { Bindings } from "../shaders/bindings.ts";
 import { fullscreenVertex } from "../shaders/fullscreen.wgsl.ts";
 import { piecesOf, type ShaderInfo } from "../shaders/shader_info.ts";
 import type { DataType, Struct } from "../shaders/struct.ts";
-import { now } from "./live.ts";
 
-/** Values for bindings, where a uniform may be a function that gives its value in each frame. */
+/** Values for bindings, where a uniform may be a function of the target's size that gives its value in each frame. */
 export type LiveValues<B extends Bindings> = {
   readonly [Name in keyof Values<B>]:
     | Values<B>[Name]
-    | (Name extends keyof B ? B[Name] extends { uniform: unknown } ? () => Values<B>[Name] : never : never);
+    | (Name extends keyof B ? B[Name] extends { uniform: unknown } ? (size: Size) => Values<B>[Name] : never : never);
 };
 
 /** The bindings of some included pieces, together. */
@@ -85,31 +84,36 @@ export function fullscreenPass<
   const { target, depthTarget, values: given, bypass, dependsOn, when, sideEffect, afterFrame, ...info } = options;
   const shader: ShaderInfo = { name, depth: "off", ...info, include: [fullscreenVertex, ...info.include ?? []] };
   const live: Record<string, unknown> = { ...given as object }, values = { ...live };
-  const functions = Object.entries(values).filter((entry): entry is [string, () => unknown] =>
+  const functions = Object.entries(values).filter((entry): entry is [string, (size: Size) => unknown] =>
     typeof entry[1] === "function"
   );
 
   const bindings = piecesOf(shader).flatMap((piece) => Object.entries(piece.bindings ?? {}));
   const written = bindings.filter(([, b]) => "storageTexture" in b || ("access" in b && b.access === "read_write"));
   const uniforms = bindings.flatMap(([name, b]) => "uniform" in b ? [{ value: live[name], type: b.uniform }] : []);
+  const color = [target].flat() as ColorTarget[];
   return renderPass(name, {
     reads: handlesIn(values, bindings.filter((entry) => !written.includes(entry)).map(([name]) => name)),
     writes: handlesIn(values, written.map(([name]) => name)),
-    color: Array.isArray(target) ? target : [target as ColorTarget],
+    color,
     depth: depthTarget,
     bypass,
-    dependsOn: dependsOn && (() => {
-      const own = dependsOn();
+    dependsOn: dependsOn && ((graphSize: Size = [1, 1]) => {
+      const own = dependsOn(), first = (color[0] ?? depthTarget) as ColorTarget | DepthTarget;
+      const { width, height } = ("target" in first ? first.target : "test" in first ? first.test : first).extent(
+        graphSize,
+      );
+      const size = [width, height];
       if (!Array.isArray(own)) return own; // for the graph to refuse
       const list = [...own];
-      for (const { value, type } of uniforms) addNumbers(list, now(value), type);
+      for (const { value, type } of uniforms) addNumbers(list, typeof value === "function" ? value(size) : value, type);
       return list;
     }),
     when,
     sideEffect,
     afterFrame,
     run(pass, _, context) {
-      for (let i = 0; i < functions.length; i++) values[functions[i][0]] = functions[i][1]();
+      for (let i = 0; i < functions.length; i++) values[functions[i][0]] = functions[i][1](context.size);
       context.use(shader, values as Values<Bindings>);
       pass.draw(3);
     },
