@@ -48,7 +48,7 @@ export function mirror(settings: Settings): Row[] {
   const many = jobsAt(10_000), moving = field(many.ours, "threadMs");
   many.playcanvas.once = true;
   many.three = shortened(many.three, settings, 3, 1);
-  many.babylon = shortened(many.babylon, settings, 3, 2);
+  many.babylon = shortened(many.babylon, settings, 3, 1);
   const most = shortened(jobsAt(100_000).ours, settings, 7, 5);
   const still = { ...many.ours, args: [...many.ours.args, "still=1"] };
   return [
@@ -87,7 +87,8 @@ export function start(): Row[] {
 export function graph(settings: Settings): Row[] {
   const args = ["n=1000", ...frameArgs(settings, 5, 3)];
   const ours = { script: "graph.ts", args }, babylon = { script: "peers/babylon.ts", args: ["w=4", ...args] };
-  const long = { script: "graph.ts", args: ["n=10000", ...frameArgs(settings, 1, 1)], once: true };
+  // Only its compile is timed, but it must also run, and 10,000 copies of 256 px take a software adapter many seconds.
+  const long = { script: "graph.ts", args: ["n=10000", "size=16", "frames=1", "warm=1"], note: "16 px targets" };
   // A first compile is partly the JIT's warm-up, which hides how the compiler scales. The warm one does not.
   const warm = (n: number) => field({ script: "graph.ts", args: [`n=${n}`, "shape=chain"] }, "rebuildMs");
   return [{

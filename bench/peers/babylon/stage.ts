@@ -9,7 +9,7 @@ import type { BaseTexture } from "@babylonjs/core/Materials/Textures/baseTexture
 import { CreateBox } from "@babylonjs/core/Meshes/Builders/boxBuilder.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { Logger } from "@babylonjs/core/Misc/logger.js";
-import { args, EYE, FOV, H, W } from "../common.ts";
+import { args, EYE, FOV } from "../common.ts";
 
 /** What every workload starts from. */
 export interface Stage {
@@ -38,11 +38,10 @@ function adaptToDeno(): void {
   };
 }
 
-/** Starts the engine, with an empty scene. */
-export async function createStage(): Promise<Stage> {
+/** An engine that has yet to be initialised. */
+export function createEngine(canvas: OffscreenCanvas): WebGPUEngine {
   Logger.LogLevels = Logger.WarningLogLevel | Logger.ErrorLogLevel;
   adaptToDeno();
-  const canvas = new OffscreenCanvas(W, H);
   const engine = new WebGPUEngine(canvas, {
     antialias: false,
     deviceDescriptor: { requiredFeatures: ["float32-filterable"] },
@@ -50,8 +49,11 @@ export async function createStage(): Promise<Stage> {
   engine.prepareGlslangAndTintAsync = () => {
     throw new Error("Cannot compile a GLSL shader: its compiler would have to be downloaded. Use a WGSL material.");
   };
-  await engine.initAsync();
+  return engine;
+}
 
+/** An empty scene with its camera. */
+export function createStage(canvas: OffscreenCanvas, engine: WebGPUEngine): Stage {
   const scene = new Scene(engine), camera = new TargetCamera("camera", new Vector3(...EYE), scene);
   camera.setTarget(Vector3.Zero());
   Object.assign(camera, { fov: FOV * Math.PI / 180, minZ: 0.1, maxZ: 100 });
