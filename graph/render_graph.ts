@@ -1,27 +1,16 @@
 import { GraphError } from "../shaders/error.ts";
-import { formatInfo } from "../shaders/formats.ts";
 import type { TextureData } from "../shaders/texture_data.ts";
-import { TEXTURE_USAGE } from "./compile/allocate.ts";
-import { type Compiled, optimizations, runStages } from "./compile/compile.ts";
+import type { Compiled } from "./compile/compile.ts";
 import { explain } from "./compile/explain.ts";
-import type { GraphOptions, Listed } from "./compile/model.ts";
+import type { GraphOptions } from "./compile/model.ts";
 import type { Pass } from "./passes.ts";
 import type { PassOutcome, Plan } from "./plan.ts";
+import { Plans } from "./plans.ts";
 import type { Buffer, Handle, Size, Texture } from "./resources.ts";
 import { Executor } from "./run/executor.ts";
 import type { FrameObserver } from "./run/observer.ts";
 import { readOutput } from "./run/outputs.ts";
-import { checkLimits } from "./run/pool.ts";
 import { blame } from "./run/runner.ts";
-
-/** How many combinations of switched-off passes keep their plan. */
-const PLANS_KEPT = 16;
-
-interface Prepared {
-  readonly compiled: Compiled;
-  readonly afterFrame: readonly Listed[];
-  plan?: Plan;
-}
 
 /**
  * Runs the graph's next frame under an observer, in place of `execute()`, and says what would have become of each pass
@@ -50,11 +39,7 @@ export class RenderGraph implements Disposable {
   /** The device that it runs on. */
   readonly device: GPUDevice;
   #executor: Executor | undefined;
-  #options!: GraphOptions & { readonly off: ReadonlySet<string> };
-  /** By the passes that are off. */
-  readonly #plans = new Map<string, Prepared>();
-  #current: Prepared | undefined;
-  #names!: ReadonlySet<string>;
+  #plans: Plans;
   /** Whether only switches have changed since the last frame, so that its memory may be wanted again. */
   #sameList = false;
   #running = false;
@@ -62,10 +47,10 @@ export class RenderGraph implements Disposable {
   /** Compiles the graph, and throws a `GraphError` if it cannot run. Memory is allocated in the first frame. */
   constructor(device: GPUDevice, options: GraphOptions) {
     this.device = device;
+    const off = [...options.off ?? []];
+    this.#plans = new Plans(device, { ...options, off });
+    for (const name of off) this.#plans.setEnabled(name, false); // to refuse a name that is not there
     this.#executor = new Executor(device, options.optimize === false);
-    const off = new Set(options.off);
-    this.#replace({ ...options, off });
-    for (const name of off) this.setEnabled(name, false); // to refuse a name that is not there
   }
 
   #live(): Executor {
@@ -76,51 +61,15 @@ export class RenderGraph implements Disposable {
     return this.#executor;
   }
 
-  #compile(
-    options: GraphOptions,
-    extraUsage: number = options.optimize === false ? TEXTURE_USAGE.attachment : 0,
-  ): Prepared {
-    const compiled = runStages(options), { allocations } = compiled.placement;
-    checkLimits(allocations, this.device);
-    // Observers sample every target, and the reference mode fills each with garbage.
-    for (const allocation of extraUsage ? allocations : []) {
-      const { format } = allocation.shape;
-      if (allocation.memories[0].source) continue;
-      if (!format) allocation.usage |= GPUBufferUsage.COPY_DST;
-      else allocation.usage |= formatInfo(format).renderable ? extraUsage : extraUsage & TEXTURE_USAGE.sampled;
-    }
-    return { compiled, afterFrame: compiled.listed.filter(({ pass }) => pass.afterFrame) };
-  }
-
   /** A list that does not compile leaves the graph as it was. */
-  #replace(options: GraphOptions & { readonly off: ReadonlySet<string> }): void {
-    options = {
-      ...options,
-      size: [options.size?.[0], options.size?.[1]],
-      passes: [...options.passes],
-      outputs: [...options.outputs ?? []],
-    };
-    this.#current = this.#compile(options);
-    this.#names = this.#current.compiled.names;
-    this.#options = options = { ...options, off: options.off.intersection(this.#names) };
-    this.#plans.clear();
-    this.#plans.set(JSON.stringify([...options.off].sort()), this.#current);
+  #replace(changes: Partial<GraphOptions>): void {
+    this.#plans = new Plans(this.device, { ...this.#plans.options, ...changes });
     this.#sameList = false;
-  }
-
-  #prepared(): Prepared {
-    if (this.#current) return this.#current;
-    const key = JSON.stringify([...this.#options.off].sort());
-    const prepared = this.#plans.get(key) ?? this.#compile(this.#options);
-    this.#plans.delete(key);
-    this.#plans.set(key, prepared);
-    if (this.#plans.size > PLANS_KEPT) this.#plans.delete(this.#plans.keys().next().value!);
-    return this.#current = prepared;
   }
 
   /** What the next frame will do. */
   get plan(): Plan {
-    const prepared = this.#prepared();
+    const prepared = this.#plans.current;
     return prepared.plan ??= explain(prepared.compiled);
   }
 
@@ -131,7 +80,7 @@ export class RenderGraph implements Disposable {
 
   /** What textures without a size follow. */
   get size(): Size {
-    return this.#options.size;
+    return this.#plans.options.size;
   }
 
   /**
@@ -139,20 +88,29 @@ export class RenderGraph implements Disposable {
    * errors later, so the next `execute`, `read` or `settled` throws those.
    */
   execute(): void {
-    this.#frame((executor, { compiled }) => executor.run(compiled, this.#sameList));
+    this.#frame((executor, compiled) => executor.run(compiled, this.#sameList));
   }
 
-  #frame(run: (executor: Executor, prepared: Prepared) => void): void {
-    const executor = this.#live(), prepared = this.#prepared();
+  /** Every `afterFrame` is called whatever happens, and the first error is thrown. */
+  #frame(run: (executor: Executor, compiled: Compiled) => void): void {
+    const executor = this.#live(), { compiled, afterFrame } = this.#plans.current, errors: unknown[] = [];
     this.#running = true;
     try {
       executor.faults.raise();
-      run(executor, prepared);
+      run(executor, compiled);
       this.#sameList = true;
-    } finally {
-      this.#running = false;
-      prepared.afterFrame.forEach(callAfterFrame);
+    } catch (error) {
+      errors.push(error);
     }
+    this.#running = false;
+    for (const { name, pass } of afterFrame) {
+      try {
+        pass.afterFrame!();
+      } catch (error) {
+        errors.push(blame(name, error));
+      }
+    }
+    if (errors.length) throw errors[0];
   }
 
   /** Resolves once WebGPU has accepted every frame so far, and rejects with the error of one that it did not. */
@@ -174,13 +132,13 @@ export class RenderGraph implements Disposable {
   /** Changes the size that textures without one follow. Those with a size keep their contents. */
   resize(size: Size): void {
     this.#live();
-    if (size[0] !== this.size[0] || size[1] !== this.size[1]) this.#replace({ ...this.#options, size });
+    if (size[0] !== this.size[0] || size[1] !== this.size[1]) this.#replace({ size });
   }
 
   /** Replaces the passes, and the outputs if given. Memory, pipelines, results and switches that still fit are kept. */
-  setPasses(passes: readonly Pass[], outputs: readonly Handle[] | undefined = this.#options.outputs): void {
+  setPasses(passes: readonly Pass[], outputs?: readonly Handle[]): void {
     this.#live();
-    this.#replace({ ...this.#options, passes, outputs });
+    this.#replace(outputs ? { passes, outputs } : { passes });
   }
 
   /**
@@ -189,14 +147,7 @@ export class RenderGraph implements Disposable {
    */
   setEnabled(pass: Pass | string, enabled: boolean): void {
     this.#live();
-    const name = typeof pass === "string" ? pass : pass.name, { off } = this.#options;
-    if (!this.#names.has(name)) {
-      const why = `the graph has no pass of that name. One inside a group goes by "group/pass".`;
-      throw new GraphError("invalid", `Cannot switch "${name}": ${why}`, { passes: [name] });
-    }
-    if (off.has(name) !== enabled) return;
-    this.#options = { ...this.#options, off: off.symmetricDifference(new Set([name])) };
-    this.#current = undefined;
+    this.#plans.setEnabled(typeof pass === "string" ? pass : pass.name, enabled);
   }
 
   /** Frees all that the graph allocated. Imports stay yours, and reads under way still finish. */
@@ -208,23 +159,13 @@ export class RenderGraph implements Disposable {
   static {
     observeFrame = (graph, observer) => {
       let outcomes: PassOutcome[] = [];
-      graph.#frame((executor, { compiled }) => {
+      graph.#frame((executor, compiled) => {
         executor.prepare(compiled, graph.#sameList);
         outcomes = executor.outcomes();
-        const optimize = { ...optimizations(graph.#options), merge: false, skip: false, discard: false };
-        const usage = TEXTURE_USAGE.sampled | TEXTURE_USAGE.attachment;
-        executor.run(graph.#compile({ ...graph.#options, optimize }, usage).compiled, false, observer);
+        executor.run(graph.#plans.observed(), false, observer);
       });
       graph.#sameList = false;
       return outcomes;
     };
-  }
-}
-
-function callAfterFrame({ name, pass }: Listed): void {
-  try {
-    pass.afterFrame!();
-  } catch (error) {
-    throw blame(name, error);
   }
 }

@@ -19,3 +19,8 @@ export function isWithin(inner: Version, outer: Version): boolean {
 export function nextVersion(version: Version): Version {
   return version.with(-1, version.at(-1)! + 1);
 }
+
+/** Equal for equal versions, to look one up by. */
+export function versionKey(version: Version): number | string {
+  return version.length === 1 ? version[0] : version.join();
+}

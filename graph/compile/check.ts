@@ -1,8 +1,9 @@
 /** Mistakes that show within one pass. */
 
 import { formatInfo, mipSide } from "../../shaders/formats.ts";
+import { isCount } from "../handles.ts";
 import type { Handle, Size } from "../resources.ts";
-import { type Access, cannotCompile, cellName, isAttachment, overlap, type Task } from "./model.ts";
+import { type Access, cannotCompile, cellName, isAttachment, type Listed, overlap, type Task } from "./model.ts";
 
 function sizeOf({ memory: { shape }, range }: Access): string {
   return `${mipSide(shape.width, range.mip)}x${mipSide(shape.height, range.mip)}`;
@@ -43,8 +44,8 @@ function checkAttachments({ name, accesses }: Task): void {
   if (!first) {
     throw cannotCompile("attachments", `render pass "${name}" has no attachment. Give it color or depth.`, [name]);
   }
-  for (const access of accesses) {
-    if (!isAttachment(access)) continue;
+  for (let i = 0; i < accesses.length && isAttachment(accesses[i]); i++) {
+    const access = accesses[i];
     const { memory, memory: { shape }, role } = access;
     const refuse = (why: string) =>
       cannotCompile("attachments", `pass "${name}" attaches "${memory.name}"${why}`, [name], memory.name);
@@ -63,14 +64,50 @@ function checkAttachments({ name, accesses }: Task): void {
   }
 }
 
-export function checkTask(task: Task): void {
-  const { name, accesses, listed } = task;
-  if (listed!.pass.kind !== "copy" && typeof listed!.pass.run !== "function") {
+function checkWrite(pass: string, { memory: { name, shape }, role, clear }: Access): void {
+  const wrong = role === "color"
+    ? clear && !(clear.length === 4 && clear.every(Number.isFinite)) && "four finite numbers"
+    : role === "depth" && clear && !(clear[0] >= 0 && clear[0] <= 1 && isCount(clear[1], 0)) &&
+      "a depth from 0 to 1, and a whole number for stencil";
+  if (wrong) {
+    throw cannotCompile("invalid", `pass "${pass}" clears "${name}" to ${clear}. Give ${wrong}.`, [pass], name);
+  }
+  if (role !== "storage" || !shape.format) return;
+  const { depth, stencil } = formatInfo(shape.format);
+  if (!depth && !stencil && shape.samples === 1) return;
+  const why = `pass "${pass}" writes "${name}" as storage, which depth and multisampled textures cannot be. ` +
+    "Use it as an attachment.";
+  throw cannotCompile("invalid", why, [pass], name);
+}
+
+export function checkPass({ name, pass }: Listed): void {
+  if (pass.kind === "copy") return;
+  if (typeof pass.run !== "function") {
     throw cannotCompile("invalid", `pass "${name}" has no run function. Give it one.`, [name]);
   }
+  if (pass.kind === "render" && pass.color && !Array.isArray(pass.color)) {
+    throw cannotCompile("invalid", `the color of pass "${name}" is no list. Write color: [target].`, [name]);
+  }
+}
+
+export function checkOutput({ handle: { history, name, resource } }: Access): void {
+  if (!history) return;
+  const why = `the outputs include "${name}", which the frame replaces. Copy it to an output with copyPass.`;
+  throw cannotCompile("invalid", why, [], resource.name);
+}
+
+export function checkTask(task: Task): void {
+  const { name, accesses } = task;
   if (task.kind === "render") checkAttachments(task);
-  for (const write of accesses) {
-    const other = write.writes && accesses.find((access) => access !== write && overlap(access, write));
+  for (let i = 0; i < accesses.length; i++) {
+    const write = accesses[i], { key } = write;
+    if (!write.writes) continue;
+    checkWrite(name, write);
+    if (key !== undefined && accesses.some((access) => access !== write && access.key === key)) {
+      const why = `pass "${name}" has "${key}" in its reads, and for "${write.memory.name}" in its writes. Rename one.`;
+      throw cannotCompile("invalid", why, [name], write.memory.name);
+    }
+    const other = accesses.find((access) => access !== write && overlap(access, write));
     if (!other) continue;
     const cell = cellName(write.memory, write.cells.find((cell) => other.cells.includes(cell))!);
     const why = other.writes

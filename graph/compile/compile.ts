@@ -5,7 +5,7 @@ import { allocate, type Placement } from "./allocate.ts";
 import { cull } from "./cull.ts";
 import { expand } from "./expand.ts";
 import { explain } from "./explain.ts";
-import { flatten } from "./flatten.ts";
+import { checkSwitch, flatten } from "./flatten.ts";
 import { keep, type Keeping } from "./keep.ts";
 import { link } from "./link.ts";
 import { merge, type Step } from "./merge.ts";
@@ -61,5 +61,7 @@ export function runStages(options: GraphOptions): Compiled {
  * throws a `GraphError` for a graph that cannot run.
  */
 export function compile(options: GraphOptions): Plan {
-  return explain(runStages(options));
+  const off = [...options.off ?? []], compiled = runStages({ ...options, off });
+  for (const name of off) checkSwitch(name, compiled.names);
+  return explain(compiled);
 }

@@ -1,25 +1,66 @@
 import { formatInfo } from "../../shaders/formats.ts";
 import type { Handle, Size } from "../resources.ts";
-import { compareVersions, nextVersion } from "../version.ts";
-import { checkCopy, checkHandle, checkTask } from "./check.ts";
-import { Memories, rangeOf } from "./memories.ts";
-import { type Access, isAttachment, type Listed, type Memory, type Range, type Role, type Task } from "./model.ts";
+import { compareVersions, type Version, versionKey } from "../version.ts";
+import { accessesOf, copy, read, ZERO } from "./accesses.ts";
+import { checkOutput, checkPass, checkTask } from "./check.ts";
+import { Memories } from "./memories.ts";
+import { type Access, cannotCompile, isAttachment, type Listed, type Memory, type Task } from "./model.ts";
+import { nameMemories } from "./names.ts";
 
-const ZERO = [0, 0, 0, 0];
-
-function access(memory: Memory, handle: Handle, role: Role, range: Range, rest?: Partial<Access>): Access {
-  const cells = [];
-  for (let mip = range.mip; mip < range.mip + range.mips; mip++) {
-    for (let i = 0; i < range.layers; i++) cells.push(mip * memory.shape.layers + range.layer + i);
+function task(name: string, kind: Task["kind"], listed: Listed | undefined, accesses: readonly Access[]): Task {
+  let attachments = "";
+  for (let i = 0; i < accesses.length && isAttachment(accesses[i]); i++) {
+    attachments += `${accesses[i].memory.id}:${accesses[i].cells[0]} `;
   }
-  const { version = handle.version, writes = false, loads = true, clear, key } = rest ?? {};
-  return { memory, handle, version, range, cells, role, writes, loads, clear, key };
+  return { name, kind, listed, accesses, attachments };
 }
 
-function task(name: string, kind: Task["kind"], listed: Listed | undefined, accesses: Access[]): Task {
-  let attachments = "";
-  for (const a of accesses) if (isAttachment(a)) attachments += `${a.memory.id}:${a.cells[0]} `;
-  return { name, kind, listed, accesses, attachments };
+/** A private step counts as a write of each version that it forwards to. */
+function markWritten({ memory, version, writes }: Access): void {
+  if (!writes) return;
+  memory.written.set(versionKey(version), version);
+  for (let i = version.length - 1; i > 0; i--) memory.written.set(versionKey(version.slice(0, i)), version.slice(0, i));
+}
+
+function bypassOf(memories: Memories, { name, pass }: Listed, { accesses }: Task): Access[] | undefined {
+  if (pass.kind === "copy" || !pass.bypass) return undefined;
+  const first = accesses.find(({ writes }) => writes);
+  if (first) return copy(memories, name, pass.bypass, first.handle);
+  const why = `pass "${name}" has the bypass "${pass.bypass.name}", and no target to copy it to. Remove the bypass.`;
+  throw cannotCompile("invalid", why, [name], pass.bypass.resource?.name);
+}
+
+/** Off, a pass leaves what it would have loaded and clears the rest; a bypass fills its first target instead. */
+function standIns({ name, listed, accesses }: Task, bypass: Access[] | undefined): Task[] {
+  const loaded = new Set(accesses.filter(({ writes, loads }) => writes && loads).map(({ handle }) => handle));
+  const clears = accesses
+    .filter(({ writes, handle }) => writes && !loaded.has(handle) && handle !== bypass?.[1].handle)
+    .map((a): Access => {
+      const far = a.memory.shape.format && formatInfo(a.memory.shape.format).depth;
+      return { ...a, role: "clear", clear: a.clear ?? (far ? [1, 0] : ZERO) };
+    });
+  return [
+    ...bypass ? [task(`${name} (bypass)`, "copy", listed, bypass)] : [],
+    ...clears.length ? [task(`${name} (off)`, "clear", listed, clears)] : [],
+  ];
+}
+
+/** The copies that save `from` for the next frame. */
+function saves(memories: Memories, history: Memory, from: Access, reader: string): Task[] {
+  const { memory: { written, source, name }, version, handle } = from;
+  if (!written.has(versionKey(version)) && !(source && version.every((step) => step === 0))) {
+    const why = `pass "${reader}" reads "${handle.name}", and no pass writes that version. Add a pass that writes it.`;
+    throw cannotCompile("no-writer", why, [reader], name);
+  }
+  const save = (from: Access, memory: Memory, version: Version) => {
+    const to = { ...from, memory, version, writes: true, loads: false };
+    markWritten(to);
+    return task(`save ${memory.name}`, "copy", undefined, [from, to]);
+  };
+  if (written.values().every((other) => compareVersions(other, version) <= 0)) return [save(from, history, [1])];
+  // A version that is drawn over later is saved through a go-between, since history's readers may come after that.
+  const between = memories.derive(history, "in transit");
+  return [save(from, between, [0]), save({ ...from, memory: between, version: [0] }, history, [1])];
 }
 
 /**
@@ -27,128 +68,21 @@ function task(name: string, kind: Task["kind"], listed: Listed | undefined, acce
  * the copies that keep history, and what stands in for a pass that is off. The last task reads the outputs.
  */
 export function expand(passes: readonly Listed[], outputs: readonly Handle[], size: Size): Task[] {
-  const memories = new Memories(size), histories = new Map<Memory, Access>();
-
-  function read(owner: string, handle: Handle, role?: Role, key?: string, allMips = role !== "depth"): Access {
-    checkHandle(owner, handle, false, size);
-    let memory = memories.of(handle);
-    if (handle.kind === "texture" && !handle.unresolved && role !== "depth") {
-      memory = memories.resolved(memory) ?? memory;
-    }
-    const range = rangeOf(handle, memory.shape, allMips);
-    role ??= handle.kind === "buffer" ? handle.use : "sampled";
-    if (!handle.history) return access(memory, handle, role, range, { key });
-    const variant = `last frame's version ${handle.version.join(".")}` +
-      (memory.shape.mips * memory.shape.layers > 1 ? `, ${Object.values(range).join(" ")}` : "");
-    const history = memories.derive(memory, variant, memory.shape, "history");
-    histories.set(history, access(memory, handle, "copy", range));
-    return access(history, handle, role, range, { key, version: [0] });
-  }
-
-  function write(owner: string, handle: Handle, role: Role, rest: Partial<Access>, allMips = false): Access {
-    checkHandle(owner, handle, true, size);
-    const memory = memories.of(handle), loads = rest.loads ?? !handle.first;
-    const range = rangeOf(handle, memory.shape, allMips);
-    return access(memory, handle, role, range, {
-      writes: true,
-      loads,
-      clear: loads ? undefined : rest.clear,
-      key: rest.key,
-    });
-  }
-
-  function copy(owner: string, source: Handle, target: Handle): Access[] {
-    const from = read(owner, source, "copy"), to = write(owner, target, "copy", { loads: false }, true);
-    const pair = from.range.mips === to.range.mips ? [from, to] : [
-      read(owner, source, "copy", undefined, false),
-      write(owner, target, "copy", { loads: false }),
-    ];
-    checkCopy(owner, pair[0], pair[1]);
-    return pair;
-  }
-
-  function accessesOf({ name, pass }: Listed): Access[] {
-    if (pass.kind === "copy") return copy(name, pass.source, pass.target);
-    const list: Access[] = [];
-    if (pass.kind === "render") {
-      for (const color of pass.color ?? []) {
-        const { target, clear } = color && "target" in color ? color : { target: color, clear: undefined };
-        list.push(write(name, target, "color", { clear: clear ?? ZERO, loads: clear && false }));
-      }
-      const { depth } = pass;
-      if (depth && "test" in depth) list.push(read(name, depth.test, "depth"));
-      else if (depth) {
-        const { target, clear, clearStencil } = "target" in depth
-          ? depth
-          : { target: depth, clear: undefined, clearStencil: undefined };
-        const loads = (clear ?? clearStencil) === undefined ? undefined : false;
-        list.push(write(name, target, "depth", { clear: [clear ?? 1, clearStencil ?? 0], loads }));
-      }
-    }
-    for (const key in pass.writes) {
-      const entry = pass.writes[key];
-      const { target, overwrite } = entry && "target" in entry ? entry : { target: entry, overwrite: false };
-      list.push(write(name, target, "storage", overwrite ? { key, loads: false } : { key, clear: ZERO }));
-    }
-    for (const key in pass.reads) list.push(read(name, pass.reads[key], undefined, key));
-    for (const color of list.filter(({ role }) => role === "color")) {
-      const memory = memories.resolved(color.memory);
-      if (memory) list.push({ ...color, memory, role: "resolve", loads: false });
-    }
-    return list;
-  }
-
-  /** Off, a pass leaves what it would have loaded and clears the rest; a bypass fills its first target instead. */
-  function standIns(listed: Listed, own: Task, bypass: Access[] | undefined): Task[] {
-    const loaded = new Set(own.accesses.filter(({ loads }) => loads).map(({ handle }) => handle));
-    const clears = own.accesses
-      .filter(({ writes, handle }) => writes && !loaded.has(handle) && handle !== bypass?.[1].handle)
-      .map((a): Access => {
-        const far = a.memory.shape.format && formatInfo(a.memory.shape.format).depth;
-        return { ...a, role: "clear", clear: a.clear ?? (far ? [1, 0] : ZERO) };
-      });
-    return [
-      ...bypass ? [task(`${listed.name} (bypass)`, "copy", listed, bypass)] : [],
-      ...clears.length ? [task(`${listed.name} (off)`, "clear", listed, clears)] : [],
-    ];
-  }
-
-  const tasks: Task[] = [], declared: Task[] = [];
-  for (const listed of passes) {
-    const { name, pass } = listed, own = task(name, pass.kind, listed, accessesOf(listed));
+  const memories = new Memories(size), tasks: Task[] = [];
+  const declared = passes.map((listed) => {
+    checkPass(listed);
+    const own = task(listed.name, listed.pass.kind, listed, accessesOf(memories, listed));
     checkTask(own);
-    declared.push(own);
-    for (const { writes, memory, version } of own.accesses) {
-      for (let i = version.length; writes && i > 0; i--) memory.written.add(version.slice(0, i).join());
-    }
-    const source = pass.kind === "copy" ? undefined : pass.bypass;
-    const bypass = source && copy(name, source, own.accesses.find(({ writes }) => writes)?.handle!);
-    if (listed.off) tasks.push(...standIns(listed, own, bypass));
+    own.accesses.forEach(markWritten);
+    const bypass = bypassOf(memories, listed, own);
+    if (listed.off) tasks.push(...standIns(own, bypass));
     else tasks.push(own);
-  }
-  const end = task("outputs", "end", undefined, outputs.map((handle) => read("outputs", handle, "output")));
-
-  // A version that is drawn over later is saved through a go-between, since history's readers may come after that.
-  const staged = [...histories].map(([history, { memory, version }]) =>
-    [...memory.written].some((other) => compareVersions(other.split(",").map(Number), version) > 0) &&
-    memories.derive(history, "in transit")
-  );
-  memories.name(declared);
-  [...histories].forEach(([history, from], i) => {
-    const into = (memory: Memory, version: readonly number[]) => ({
-      ...from,
-      memory,
-      version,
-      writes: true,
-      loads: false,
-    });
-    const between = staged[i];
-    if (between) {
-      between.written.add("0");
-      tasks.push(task(`save ${between.name}`, "copy", undefined, [from, into(between, [0])]));
-      from = { ...from, memory: between, version: [0] };
-    }
-    tasks.push(task(`save ${history.name}`, "copy", undefined, [from, into(history, nextVersion([0]))]));
+    return own;
   });
-  return [...tasks, end];
+  const end = task("outputs", "end", undefined, outputs.map((handle) => read(memories, "outputs", handle, "output")));
+  end.accesses.forEach(checkOutput);
+  nameMemories(memories.all, declared);
+  for (const [history, { from, reader }] of memories.histories) tasks.push(...saves(memories, history, from, reader));
+  tasks.push(end);
+  return tasks;
 }

@@ -17,11 +17,10 @@ function use({ memory, handle, role, range }: Access): PlannedUse {
 function pass({ task, inputs }: Node, runs: PlannedPass["runs"], reason: string, after: readonly Node[]): PlannedPass {
   const reads: PlannedUse[] = [], writes: PlannedUse[] = [], needs: { pass: string; resource: string }[] = [];
   for (const access of task.accesses) (access.writes ? writes : reads).push(use(access));
-  for (const { writer, memory: { name: resource } } of inputs) {
-    const pass = writer?.task.name;
-    if (pass !== undefined && !needs.some((n) => n.pass === pass && n.resource === resource)) {
-      needs.push({ pass, resource });
-    }
+  const seen = new Set<string>();
+  for (const { writer, memory } of inputs) {
+    if (!writer || seen.size === seen.add(`${writer.id} ${memory.id}`).size) continue;
+    needs.push({ pass: writer.task.name, resource: memory.name });
   }
   const kind = task.kind as PlannedPass["kind"], scope = task.listed?.scope ?? "";
   return {

@@ -1,7 +1,10 @@
+import { GraphError } from "../../shaders/error.ts";
 import { cached } from "../../shaders/pipeline_cache.ts";
 import type { Gate, Group, Pass } from "../passes.ts";
 import type { Size } from "../resources.ts";
 import { cannotCompile, type Listed } from "./model.ts";
+
+const KINDS = new Set(["render", "compute", "copy", "group"]);
 
 // A group's function is called once for a size, so that its passes stay the same objects from one plan to the next.
 const made = new WeakMap<Group, { size: Size; passes: readonly Pass[] }>();
@@ -26,7 +29,7 @@ export function flatten(
 
   function visit(passes: readonly Pass[], scope: string, outer: Listed["gates"], outerOff: boolean): void {
     for (const pass of passes) {
-      if (typeof pass?.name !== "string" || !["render", "compute", "copy", "group"].includes(pass.kind)) {
+      if (typeof pass?.name !== "string" || !KINDS.has(pass.kind)) {
         const why = `the list ${scope && `of "${scope}" `}holds ${Array.isArray(pass) ? "an array" : String(pass)}`;
         throw cannotCompile("invalid", `${why}, which is no pass. List what renderPass() and its like return.`, []);
       }
@@ -43,4 +46,11 @@ export function flatten(
 
   visit(passes, "", undefined, false);
   return { listed: listed.sort((a, b) => a.name < b.name ? -1 : 1), names };
+}
+
+/** Refuses a switch for a name that `flatten` did not find. */
+export function checkSwitch(name: string, names: ReadonlySet<string>): void {
+  if (names.has(name)) return;
+  const why = `the graph has no pass of that name. One inside a group goes by "group/pass".`;
+  throw new GraphError("invalid", `Cannot switch "${name}": ${why}`, { passes: [name] });
 }

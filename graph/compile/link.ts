@@ -1,4 +1,4 @@
-import { compareVersions, isWithin } from "../version.ts";
+import { compareVersions, isWithin, versionKey } from "../version.ts";
 import { type Access, cannotCompile, cellName, type Memory, type Node, type State, type Task } from "./model.ts";
 
 function state(memory: Memory, cell: number, writer?: Node, write?: Access): State {
@@ -81,7 +81,7 @@ export function link(tasks: readonly Task[]): Node[] {
       if (!access.loads) continue;
       const { memory, version, writes, cells, handle, role } = access;
       const initial = memory.source && version.every((step) => step === 0);
-      if (!writes && !initial && !memory.written.has(version.join())) throw unwritten(node, access, cells[0]);
+      if (!writes && !initial && !memory.written.has(versionKey(version))) throw unwritten(node, access, cells[0]);
       for (const cell of cells) {
         const seen = stateFor(timeline(memory, cell), access);
         if (!seen.writer && !memory.source) {

@@ -1,7 +1,7 @@
 import { formatInfo, layerLayout, mipSide } from "../../shaders/formats.ts";
 import { wholeExtent } from "../handles.ts";
-import type { Extent, Handle, Size } from "../resources.ts";
-import { cannotCompile, type Memory, type Range, type Shape, type Task } from "./model.ts";
+import type { Extent, Handle, Size, TextureResource } from "../resources.ts";
+import type { Access, Memory, Range, Shape } from "./model.ts";
 
 export function textureShape(format: GPUTextureFormat, extent: Extent, samples: number): Shape {
   const { width, height, mips, layers } = extent;
@@ -21,35 +21,56 @@ export function rangeOf(handle: Handle, shape: Shape, allMips: boolean): Range {
   return { mip, mips: mips === "all" ? Math.max(1, shape.mips - mip) : mips, layer, layers };
 }
 
+function sameShape(a: TextureResource, b: TextureResource): boolean {
+  return a.format === b.format && a.size?.[0] === b.size?.[0] && a.size?.[1] === b.size?.[1] && a.scale === b.scale &&
+    a.mips === b.mips && a.layers === b.layers && a.samples === b.samples;
+}
+
 /** The memories of one compilation, made as the passes name them. */
 export class Memories {
+  /** By id. */
   readonly all: Memory[] = [];
-  readonly #size: Size;
+  /** For each history: what is saved into it, and one pass that reads it. */
+  readonly histories = new Map<Memory, { readonly from: Access; readonly reader: string }>();
+  /** The graph's. */
+  readonly size: Size;
   readonly #declared = new Map<Memory["origin"], Memory>();
   readonly #derived = new Map<string, Memory>();
+  /** Large graphs repeat a shape many times in a row. */
+  #last: { readonly resource: TextureResource; readonly shape: Shape } | undefined;
 
   constructor(size: Size) {
-    this.#size = size;
+    this.size = size;
   }
 
   /** The memory of the resource itself. */
   of(handle: Handle): Memory {
     const origin = handle.resource, known = this.#declared.get(origin);
     if (known) return known;
-    const shape = handle.kind === "texture"
-      ? textureShape(handle.format, wholeExtent(handle.resource, this.#size), handle.resource.samples)
-      : { key: `${origin.size}`, width: 1, height: 1, mips: 1, layers: 1, samples: 1, bytes: handle.resource.size };
     const source = origin.imported ? "imported" : "data" in origin ? "data" : undefined;
-    const memory = this.#add(origin.name, origin, "", shape, source);
+    const memory = this.#add(origin.name, origin, "", this.#shapeOf(handle), source);
     this.#declared.set(origin, memory);
     return memory;
   }
 
+  #shapeOf({ kind, resource }: Handle): Shape {
+    if (kind === "buffer") {
+      return { key: `${resource.size}`, width: 1, height: 1, mips: 1, layers: 1, samples: 1, bytes: resource.size };
+    }
+    if (!this.#last || !sameShape(this.#last.resource, resource)) {
+      this.#last = {
+        resource,
+        shape: textureShape(resource.format, wholeExtent(resource, this.size), resource.samples),
+      };
+    }
+    return this.#last.shape;
+  }
+
   /** Another memory that goes with `base`. */
   derive(base: Memory, variant: string, shape: Shape = base.shape, source?: Memory["source"]): Memory {
-    const key = `${base.id} ${variant}`;
+    const key = `${base.id} ${variant}`, { origin } = base, full = `${base.variant} ${variant}`.trim();
     if (!this.#derived.has(key)) {
-      this.#derived.set(key, this.#add(base.name, base.origin, `${base.variant} ${variant}`.trim(), shape, source));
+      this.#derived.set(key, this.#add(`${this.#declared.get(origin)!.name} (${full})`, origin, full, shape, source));
     }
     return this.#derived.get(key)!;
   }
@@ -61,46 +82,18 @@ export class Memories {
     return this.derive(base, "resolved", textureShape(format!, base.shape, 1));
   }
 
+  /** Where what `access` reads is saved for the next frame. */
+  history(access: Access, reader: string): Memory {
+    const { memory, memory: { shape }, version, range } = access;
+    const part = shape.mips * shape.layers > 1 ? `, ${Object.values(range).join(" ")}` : "";
+    const history = this.derive(memory, `last frame's version ${version.join(".")}${part}`, shape, "history");
+    this.histories.set(history, { from: { ...access, role: "copy", key: undefined }, reader });
+    return history;
+  }
+
   #add(name: string, origin: Memory["origin"], variant: string, shape: Shape, source: Memory["source"]): Memory {
-    const memory = { id: this.all.length, name, origin, variant, shape, source, written: new Set<string>() };
+    const memory = { id: this.all.length, name, origin, variant, shape, source, written: new Map() };
     this.all.push(memory);
     return memory;
-  }
-
-  /** Gives every memory a name of its own. Resources that share a name take that of the group that keeps them. */
-  name(tasks: readonly Task[]): void {
-    const declared = [...this.#declared.values()];
-    if (new Set(declared.map(({ name }) => name)).size < declared.length) qualify(declared, tasks);
-    for (const memory of this.#derived.values()) {
-      memory.name = `${this.#declared.get(memory.origin)!.name} (${memory.variant})`;
-    }
-    const imported = Map.groupBy(declared.filter(({ origin }) => origin.imported), (m) => m.origin.imported!.source);
-    for (const [a, b] of imported.values()) {
-      if (!b) continue;
-      const why = `"${a.name}" and "${b.name}" import the same object. Import it once, and use next() or view().`;
-      throw cannotCompile("duplicate-name", why, [], a.name);
-    }
-  }
-}
-
-function qualify(declared: readonly Memory[], tasks: readonly Task[]): void {
-  const users = new Map<Memory, Task[]>(declared.map((memory) => [memory, []]));
-  for (const task of tasks) for (const { memory } of task.accesses) if (task.listed) users.get(memory)?.push(task);
-  const taken = new Map<string, Memory>();
-  for (const namesakes of Map.groupBy(declared, ({ name }) => name).values()) {
-    namesakes.forEach((memory, i) => {
-      const scopes = users.get(memory)!.map(({ listed }) => listed!.scope);
-      let scope = namesakes.length > 1 ? scopes[0] ?? "" : "";
-      while (!scopes.every((other) => other.startsWith(scope))) scope = scope.replace(/[^/]*\/$/, "");
-      // Fixed pixels often get their name from a built-in pass, so they are numbered instead of refused.
-      memory.name = scope + memory.name + (memory.source === "data" && i ? ` ${i + 1}` : "");
-      const other = taken.get(memory.name);
-      taken.set(memory.name, memory);
-      if (!other) return;
-      const passes = [other, memory].map((m) => users.get(m)![0]?.name ?? "outputs");
-      const why = `two resources are named "${memory.name}": one in "${passes[0]}" and one in "${passes[1]}". ` +
-        "Give one another name, or declare it once and share the handle.";
-      throw cannotCompile("duplicate-name", why, passes, memory.name);
-    });
   }
 }

@@ -62,22 +62,22 @@ class Hazards {
   }
 }
 
-function attachmentsOf(nodes: readonly Node[], discard: boolean): Attachment[] {
-  const attachments: Attachment[] = [], last = nodes[nodes.length - 1];
-  for (const access of nodes[0].task.accesses) {
-    if (!isAttachment(access)) continue;
-    const { memory, cells: [cell] } = access;
+/** `stepOf` gives each node's step, by node id. */
+function attachmentsOf(nodes: readonly Node[], stepOf: Int32Array, discard: boolean): Attachment[] {
+  const last = nodes[nodes.length - 1];
+  return nodes[0].task.accesses.filter(isAttachment).map((access): Attachment => {
+    const { memory } = access, isOwn = (state: State) => state.memory === memory && state.cell === access.cells[0];
     let final: State | undefined;
-    for (const { outputs } of nodes) final = outputs.find((s) => s.memory === memory && s.cell === cell) ?? final;
-    const stored = !discard || memory.source || final?.readers.some(({ node }) => !nodes.includes(node));
-    attachments.push({
+    for (let i = nodes.length - 1; i >= 0 && !final; i--) final = nodes[i].outputs.find(isOwn);
+    if (!final) return { access, load: "read-only", store: "read-only", resolve: undefined };
+    const stored = !discard || memory.source || final.readers.some(({ node }) => stepOf[node.id] !== stepOf[last.id]);
+    return {
       access,
-      load: !final ? "read-only" : access.loads ? "load" : "clear",
-      store: !final ? "read-only" : stored ? "store" : "discard",
+      load: access.loads ? "load" : "clear",
+      store: stored ? "store" : "discard",
       resolve: last.task.accesses.find((a) => a.role === "resolve" && a.memory.origin === memory.origin),
-    });
-  }
-  return attachments;
+    };
+  });
 }
 
 /** Cuts the order into GPU passes, and infers their load and store ops. */
@@ -87,6 +87,7 @@ export function merge(
   enabled: { readonly merge: boolean; readonly discard: boolean },
 ): Step[] {
   const runs: { nodes: Node[]; notMerged: string | undefined }[] = [];
+  const stepOf = new Int32Array(order.length).fill(-1);
   let hazards: Hazards | undefined;
   for (const node of order) {
     if (node.task.kind === "end") continue;
@@ -105,6 +106,11 @@ export function merge(
       runs.push({ nodes: [node], notMerged: why });
       hazards = undefined;
     }
+    stepOf[node.id] = runs.length - 1;
   }
-  return runs.map(({ nodes, notMerged }) => ({ nodes, attachments: attachmentsOf(nodes, enabled.discard), notMerged }));
+  return runs.map(({ nodes, notMerged }) => ({
+    nodes,
+    attachments: attachmentsOf(nodes, stepOf, enabled.discard),
+    notMerged,
+  }));
 }

@@ -56,8 +56,8 @@ export interface Memory {
   readonly shape: Shape;
   /** Where its contents come from, if it has any when a frame starts. */
   readonly source?: "imported" | "data" | "history";
-  /** The versions that some listed pass writes, switched off or not. */
-  readonly written: Set<string>;
+  /** The versions that some listed pass writes, switched off or not, by `versionKey`. */
+  readonly written: Map<number | string, Version>;
 }
 
 export interface Range {

@@ -1,5 +1,13 @@
 import type { Memory, Node } from "./model.ts";
 
+/** A memory: its shape, how many nodes use it, how many of those are added, and the last of them by id. */
+interface Use {
+  readonly shape: number;
+  users: number;
+  added: number;
+  last: number;
+}
+
 /**
  * Counts the bytes that an order allocates, as nodes are added to it and taken back. Memories of one shape share, so
  * each shape costs its size times the most that are alive at once.
@@ -14,13 +22,13 @@ export class Pressure {
   readonly #alive: number[] = [];
   readonly #shapeBytes: number[] = [];
   /** By node id: the memories that it uses. */
-  readonly #uses: { shape: number; users: number; added: number }[][];
+  readonly #uses: Use[][];
 
   constructor(nodes: readonly Node[], shareable: (memory: Memory) => boolean) {
-    const shapes = new Map<string, number>(), memories: { shape: number; users: number; added: number }[] = [];
+    const shapes = new Map<string, number>(), memories: Use[] = [];
     const least: number[] = [];
-    this.#uses = nodes.map(({ task }) => {
-      const uses: typeof memories = [];
+    this.#uses = nodes.map(({ id, task }) => {
+      const uses: Use[] = [];
       for (const { memory } of task.accesses) {
         if (!shareable(memory)) continue;
         const { key, bytes } = memory.shape;
@@ -29,8 +37,9 @@ export class Pressure {
           this.#shapeBytes.push(bytes);
           for (const counts of [this.peak, this.#alive, least]) counts.push(0);
         }
-        const use = memories[memory.id] ??= { shape: shapes.get(key)!, users: 0, added: 0 };
-        if (uses.includes(use)) continue;
+        const use = memories[memory.id] ??= { shape: shapes.get(key)!, users: 0, added: 0, last: -1 };
+        if (use.last === id) continue;
+        use.last = id;
         use.users++;
         uses.push(use);
         least[use.shape] = Math.max(least[use.shape], ++this.#alive[use.shape]);

@@ -2,10 +2,27 @@ import { GraphError } from "../../shaders/error.ts";
 import { codeOf, scoped } from "./faults.ts";
 import type { ReadyStep, Recorder } from "./recorder.ts";
 
-function named(error: GPUError, passes: string[], message: string = error.message): GraphError {
-  const list = passes.slice(0, 12).map((name) => `"${name}"`).join(", ") + (passes.length > 12 ? "…" : "");
-  const what = passes.length === 1 ? `pass ${list}` : `one of the passes ${list}`;
-  return new GraphError(codeOf(error), `Cannot run ${what}: ${message.trim()}`, { passes, cause: error });
+function quoted(names: readonly string[]): string {
+  return names.slice(0, 12).map((name) => `"${name}"`).join(", ") + (names.length > 12 ? "…" : "");
+}
+
+function named(error: GPUError, steps: readonly ReadyStep[], imports: readonly string[] = []): GraphError {
+  const passes = steps.map(({ label }) => label), resource = imports[0];
+  const what = `${passes.length === 1 ? "pass" : "one of the passes"} ${quoted(passes)}`;
+  const fix = resource ? `. Keep what you import (${quoted(imports)}) alive for as long as a pass uses it.` : "";
+  return new GraphError(codeOf(error), `Cannot run ${what}: ${error.message.trim()}${fix}`, {
+    passes,
+    resource,
+    cause: error,
+  });
+}
+
+/** The imports of a step that an error about something destroyed may mean. WebGPU gives only a kind and a label. */
+function suspects({ message }: GPUError, { nodes }: ReadyStep, { objects }: Recorder): string[] {
+  return nodes[0].task.accesses.filter(({ memory, handle }) =>
+    memory.source === "imported" && /destroyed/i.test(message) && message.toLowerCase().includes(handle.kind) &&
+    message.includes(objects.of(memory).label)
+  ).map(({ memory }) => memory.name);
 }
 
 /**
@@ -45,5 +62,8 @@ export async function diagnose(
   let culprit = errors.findIndex((again) => again?.message === error.message);
   // A swap chain's texture is gone by now, which is an error of its own.
   if (culprit < 0) culprit = errors.findIndex((again, i) => again && !alone[i].imports);
-  return named(error, (culprit < 0 ? alone : [alone[culprit]]).map(({ label }) => label));
+  const guilty = culprit < 0 ? alone : [alone[culprit]];
+  const importers = guilty.filter((step) => recorder && suspects(error, step, recorder).length);
+  if (!importers.length) return named(error, guilty);
+  return named(error, importers, [...new Set(importers.flatMap((step) => suspects(error, step, recorder!)))]);
 }

@@ -17,6 +17,8 @@ import { StateStore } from "./state_store.ts";
 
 /** A loop that never awaits is made to wait for the GPU after this many frames. */
 const FRAMES_AHEAD = 32;
+/** Nor can it hear of errors, so after this many the graph gives up on those so far, and runs every pass again. */
+const FRAMES_UNHEARD = 1024;
 
 function keyOf({ pass, name }: Listed): string {
   return `${idOf(pass)} ${name}`;
@@ -31,6 +33,8 @@ export class Executor implements Disposable {
   readonly #runners = new Map<string, Runner>();
   readonly #garbage: boolean;
   #recorder: Recorder | undefined;
+  /** Frames since the graph last heard back from the device. */
+  #unheard = 0;
   /** The recorder of the latest frame, while that is known to be good. */
   finished: Recorder | undefined;
 
@@ -70,6 +74,11 @@ export class Executor implements Disposable {
   run(compiled: Compiled, keepSpares: boolean, observer?: FrameObserver): void {
     const services = this.#services, { device, binder, states } = services, ran: ReadyStep[] = [];
     let recorder: Recorder;
+    this.#unheard = this.faults.idle ? 1 : this.#unheard + 1;
+    if (this.#unheard % FRAMES_UNHEARD === 0) {
+      this.faults.shed();
+      this.#freshness.distrust("the loop has not awaited for a long time");
+    }
     const work = () => {
       recorder = this.prepare(compiled, keepSpares);
       services.frame++;
@@ -88,11 +97,11 @@ export class Executor implements Disposable {
       device.queue.submit([encoder.finish()]);
     };
     try {
-      this.faults.watch(
-        work,
-        this.#failed,
-        (error) => diagnose(device, recorder === this.#recorder ? recorder : undefined, ran, error),
-      );
+      this.faults.watch(work, {
+        failed: this.#failed,
+        explain: (error) => diagnose(device, recorder === this.#recorder ? recorder : undefined, ran, error),
+        lasts: () => false,
+      });
     } catch (error) {
       this.#failed();
       throw error;
@@ -103,7 +112,7 @@ export class Executor implements Disposable {
     this.#freshness.commit();
     this.finished = recorder!;
     // In Deno this call itself blocks until the GPU is idle.
-    if (this.faults.unanswered % FRAMES_AHEAD === 0) device.queue.onSubmittedWorkDone().catch(() => {});
+    if (this.#unheard % FRAMES_AHEAD === 0) device.queue.onSubmittedWorkDone().catch(() => {});
   }
 
   readonly #failed = (): void => {

@@ -1,24 +1,42 @@
 import { GraphError } from "../../shaders/error.ts";
 import { cached } from "../../shaders/pipeline_cache.ts";
 
-/** Puts a GPU error into words. */
-export type Explain = (error: GPUError) => GraphError | Promise<GraphError>;
+/** What to do about a piece of work that the GPU may object to. */
+export interface Watcher {
+  /** Called once the GPU has objected. */
+  failed(): void;
+  /** Puts its error into words. */
+  explain(error: GPUError): GraphError | Promise<GraphError>;
+  /** Whether an objection would still matter after every pass has run again. */
+  lasts(): boolean;
+}
+
+/** Out of memory, and validation. */
+type Answers = readonly [Promise<GPUError | null>, Promise<GPUError | null>];
+
+interface Watched {
+  readonly answers: Answers;
+  readonly watcher: Watcher;
+}
 
 // One subscription a device: `lost` would keep every graph that subscribed alive.
 const losses = new WeakMap<GPUDevice, { info?: GPUDeviceLostInfo }>();
 
-/** Runs `work`, and gives the first GPU error that it caused. */
-export function scoped(device: GPUDevice, work: () => void): Promise<GPUError | null> {
+function ask(device: GPUDevice, work: () => void): Answers {
   device.pushErrorScope("validation");
   device.pushErrorScope("out-of-memory");
-  let memory: Promise<GPUError | null>, validation: Promise<GPUError | null>;
+  let answers: Answers;
   try {
     work();
   } finally {
-    memory = device.popErrorScope();
-    validation = device.popErrorScope();
+    answers = [device.popErrorScope(), device.popErrorScope()];
   }
-  return Promise.all([memory, validation]).then(([a, b]) => a ?? b);
+  return answers;
+}
+
+/** Runs `work`, and gives the first GPU error that it caused. */
+export function scoped(device: GPUDevice, work: () => void): Promise<GPUError | null> {
+  return Promise.all(ask(device, work)).then(([memory, validation]) => memory ?? validation);
 }
 
 /** The code for a GPU error. */
@@ -30,10 +48,15 @@ export function codeOf(error: GPUError): "out-of-memory" | "gpu" {
 export class Faults {
   readonly #device: GPUDevice;
   readonly #loss: { info?: GPUDeviceLostInfo };
-  readonly #pending = new Set<Promise<void>>();
-  #held: GraphError | undefined;
-  #explaining = false;
+  /** The work since the program last awaited anything. */
+  #batch: Watched[] | undefined;
+  /** Resolves when every batch so far is heard back from. */
+  #heard = Promise.resolve();
+  #unheard = 0;
   #waiting = 0;
+  /** The latest error, and whether it has yet to be thrown. */
+  #latest: GraphError | undefined;
+  #held = false;
 
   constructor(device: GPUDevice) {
     this.#device = device;
@@ -44,46 +67,64 @@ export class Faults {
     });
   }
 
-  /** How many pieces of work have not been heard back from. */
-  get unanswered(): number {
-    return this.#pending.size;
+  /** Whether all work has been heard back from. */
+  get idle(): boolean {
+    return this.#unheard === 0;
   }
 
-  /** Runs `work`. If the GPU objects, `failed` is called, and the error is explained and held. */
-  watch(work: () => void, failed: () => void, explain: Explain): void {
-    const answer = scoped(this.#device, work).then(async (error) => {
-      if (error) failed();
-      if (error && !this.#held && !this.#explaining) {
-        this.#explaining = true;
-        this.#held = await explain(error);
-        this.#explaining = false;
-        // The program may never call the graph again.
-        if (!this.#waiting) console.error(`passgraph: ${this.#held.message}`);
-      }
-      this.#pending.delete(answer);
-    });
-    this.#pending.add(answer);
+  /** Runs `work`, and tells `watcher` later if the GPU objects. */
+  watch(work: () => void, watcher: Watcher): void {
+    const answers = ask(this.#device, work);
+    if (!this.#batch) this.#heard = this.#hear(this.#batch = [], this.#heard);
+    this.#batch.push({ answers, watcher });
+  }
+
+  async #hear(batch: Watched[], earlier: Promise<void>): Promise<void> {
+    this.#unheard++;
+    await earlier;
+    if (this.#batch === batch) this.#batch = undefined;
+    for (const { answers, watcher } of batch) {
+      const error = await answers[0] ?? await answers[1];
+      if (!error) continue;
+      watcher.failed();
+      if (this.#held) continue;
+      this.#latest = await watcher.explain(error);
+      this.#held = true;
+      // The program may never call the graph again.
+      if (!this.#waiting && !this.#loss.info) console.error(`passgraph: ${this.#latest.message}`);
+    }
+    this.#unheard--;
+  }
+
+  /** Gives up on answers that do not last. The caller runs every pass again, so that a lasting error comes back. */
+  shed(): void {
+    const batch = this.#batch ?? [];
+    for (const watched of batch.splice(0)) if (watched.watcher.lasts()) batch.push(watched);
   }
 
   /** Throws the error that is held, once; and throws for good when the device is lost. */
   raise(): void {
-    const { info } = this.#loss, error = this.#held;
-    this.#held = undefined;
+    const { info } = this.#loss, held = this.#held;
+    this.#held = false;
     if (info) {
-      const why = `its device is lost (${
-        info.message || info.reason
-      }). Request another, and make a new RenderGraph on it.`;
-      throw new GraphError("device-lost", `Cannot use the graph: ${why}`);
+      const why = `its device is lost (${info.message || info.reason}).`;
+      throw new GraphError(
+        "device-lost",
+        `Cannot use the graph: ${why} Request another, and make a new RenderGraph on it.`,
+      );
     }
-    if (error) throw error;
+    if (held) throw this.#latest;
   }
 
-  /** Waits to hear back from all work so far, and raises. */
+  /** Waits to hear back from all work so far, and raises. Everyone who waits for some work gets its error. */
   async settle(): Promise<void> {
+    const known = this.#held ? undefined : this.#latest;
+    this.#batch = undefined;
     this.#waiting++;
-    await Promise.all(this.#pending);
+    await this.#heard;
     this.#waiting--;
     this.raise();
+    if (this.#latest !== known) throw this.#latest;
   }
 
   /** After a failed wait on the GPU: throws if a lost device is the cause, which WebGPU reports a moment later. */

@@ -15,7 +15,7 @@ interface Entry {
   readonly gates: readonly Gate[] | undefined;
   readonly imports: readonly Memory[];
   readonly runner: Runner | undefined;
-  /** The entries that run in the same GPU pass. */
+  /** Its neighbours in its GPU pass. */
   readonly mates: readonly Node[];
   /** What it depended on when it was last looked at. */
   values: readonly unknown[];
@@ -57,6 +57,9 @@ export class Freshness {
   #byId: (Entry | undefined)[] = [];
   #gates: Gate[] = [];
   #ignoreGates = true;
+  /** In the latest frame: the gates that said no, and the entries that run. */
+  #closed: Gate[] = [];
+  #due: Entry[] = [];
 
   /** Moves to another plan. Results that both plans keep in the same place stay good. */
   adopt(compiled: Compiled, objects: Objects, runnerOf: (node: Node) => Runner | undefined): void {
@@ -65,14 +68,15 @@ export class Freshness {
     this.#objects = objects;
     this.#entries = [];
     this.#byId = [];
-    for (const { nodes: mates } of compiled.steps) {
-      for (const node of mates) {
+    for (const { nodes } of compiled.steps) {
+      for (const [i, node] of nodes.entries()) {
         const cadence = compiled.keeping.cadence[node.id];
         if (cadence === "always") continue;
         const signature = signatureOf(node, compiled, objects);
         const { values, stale } = earlier.get(signature) ?? { values: [], stale: "it has no result yet" };
         const gates = cadence === "change" ? undefined : cadence;
         const imports = [...new Set(node.inputs.map(({ memory }) => memory))].filter((m) => m.source === "imported");
+        const mates = [nodes[i - 1], nodes[i + 1]].filter(Boolean);
         const entry = { node, signature, gates, imports, runner: runnerOf(node), mates, values, stale, ran: undefined };
         this.#entries.push(this.#byId[node.id] = entry);
       }
@@ -81,9 +85,14 @@ export class Freshness {
     this.#ignoreGates = true;
   }
 
+  /** Has every node run again, as soon as its gates allow. */
+  distrust(why: string): void {
+    for (const entry of this.#entries) entry.stale = why;
+  }
+
   /** Forgets every result, after a frame that went wrong. */
   forget(): void {
-    for (const entry of this.#entries) entry.stale = "the last frame failed";
+    this.distrust("the last frame failed");
     this.#ignoreGates = true;
   }
 
@@ -93,7 +102,8 @@ export class Freshness {
     try {
       values = listed!.off ? [] : listed!.pass.dependsOn!();
       if (!Array.isArray(values)) throw new Error("its dependsOn must return an array.");
-      for (const memory of entry.imports) {
+      for (let i = 0; i < entry.imports.length; i++) {
+        const memory = entry.imports[i];
         values = [...values, this.#objects.of(memory), memory.origin.imported!.revision!()];
       }
     } catch (error) {
@@ -116,22 +126,27 @@ export class Freshness {
     return this.#ignoreGates ? [] : closed;
   }
 
-  /** Decides which nodes run in this frame. */
+  #mark(entry: Entry | undefined, why: string | undefined): void {
+    if (!entry || entry.ran || !(entry.stale ??= why)) return;
+    if (this.#closed.length && entry.gates?.some((gate) => this.#closed.includes(gate))) return;
+    entry.ran = entry.stale;
+    this.#due.push(entry);
+  }
+
+  /** Decides which nodes run in this frame. Index loops keep it cheap before the JIT has warmed up. */
   decide(frame: number): void {
-    const { blind, forces } = this.#compiled.keeping, closed = this.#closedGates(frame), due: Entry[] = [];
-    const mark = (entry: Entry | undefined, why: string | undefined) => {
-      if (!entry || entry.ran || !(entry.stale ??= why)) return;
-      if (closed.length && entry.gates?.some((gate) => closed.includes(gate))) return;
-      entry.ran = entry.stale;
-      due.push(entry);
-    };
-    for (const entry of this.#entries) {
-      entry.ran = undefined;
-      mark(entry, blind[entry.node.id] ?? this.#whyChanged(entry));
+    const { blind, forces } = this.#compiled.keeping, entries = this.#entries, due = this.#due = [] as Entry[];
+    this.#closed = this.#closedGates(frame);
+    for (let i = 0; i < entries.length; i++) {
+      entries[i].ran = undefined;
+      this.#mark(entries[i], blind[entries[i].node.id] ?? this.#whyChanged(entries[i]));
     }
-    for (let entry; (entry = due.pop());) {
-      for (const { node, why } of forces[entry.node.id]) mark(this.#byId[node.id], why);
-      for (const { id } of entry.mates) mark(this.#byId[id], "it shares a GPU pass with one that ran");
+    for (let i = 0; i < due.length; i++) {
+      const { node, mates } = due[i], forced = forces[node.id];
+      for (let j = 0; j < forced.length; j++) this.#mark(this.#byId[forced[j].node.id], forced[j].why);
+      for (let j = 0; j < mates.length; j++) {
+        this.#mark(this.#byId[mates[j].id], "it shares a GPU pass with one that ran");
+      }
     }
   }
 
@@ -143,7 +158,7 @@ export class Freshness {
 
   /** Records that the frame was submitted. */
   commit(): void {
-    for (const entry of this.#entries) if (entry.ran) entry.stale = undefined;
+    for (let i = 0; i < this.#due.length; i++) this.#due[i].stale = undefined;
     this.#ignoreGates = false;
   }
 

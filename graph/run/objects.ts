@@ -4,12 +4,17 @@ import { cached } from "../../shaders/pipeline_cache.ts";
 import type { Life } from "../compile/allocate.ts";
 import type { Compiled } from "../compile/compile.ts";
 import { usageNames } from "../compile/explain.ts";
-import { layerOf, type Memory, mipOf, type Range, type State } from "../compile/model.ts";
+import { layerOf, type Memory, mipOf, type Range, type Shape, type State } from "../compile/model.ts";
 import type { GpuObject } from "./pool.ts";
 
 const views = new WeakMap<GPUTexture, Map<string, GPUTextureView>>();
 
 const FLAG_NAMES: Record<string, string> = { sampled: "TEXTURE_BINDING", attachment: "RENDER_ATTACHMENT" };
+
+function describe({ format, width, height, layers, mips, samples, bytes }: Omit<Shape, "key">): string {
+  const counts = Object.entries({ layers, mips, samples }).map(([what, n]) => n > 1 ? ` with ${n} ${what}` : "");
+  return format ? `${width}x${height} ${format}${counts.join("")}` : `${bytes} bytes`;
+}
 
 function mismatch({ memory: { shape }, usage }: Life, object: GpuObject): string | undefined {
   if (typeof object?.usage !== "number") return `its function gave ${object}`;
@@ -17,10 +22,20 @@ function mismatch({ memory: { shape }, usage }: Life, object: GpuObject): string
     FLAG_NAMES[name] ?? (name === "storage" && shape.format ? "STORAGE_BINDING" : name.toUpperCase().replace("-", "_"))
   );
   if (missing.length) return `it lacks the usage ${missing.join(" and ")}. Create it with that`;
-  const { format, width, height, size } = object as GPUTexture & GPUBuffer;
-  const [actual, declared] = shape.format
-    ? [`${width}x${height} ${format}`, `${shape.width}x${shape.height} ${shape.format}`]
-    : [`${size} bytes`, `${shape.bytes} bytes`];
+  const { format, width, height, depthOrArrayLayers: layers, mipLevelCount, sampleCount, size } = object as
+    & GPUTexture
+    & GPUBuffer;
+  // A window's texture reports no mips and no samples.
+  const actual = describe({
+    format,
+    width,
+    height,
+    layers,
+    mips: mipLevelCount || 1,
+    samples: sampleCount || 1,
+    bytes: size,
+  });
+  const declared = describe(shape);
   if (actual.replace("-srgb", "") === declared.replace("-srgb", "")) return;
   return `it is ${actual}, not ${declared}. Correct its options, or resize the graph to match`;
 }
@@ -46,22 +61,27 @@ export class Objects {
   fetchImports(): boolean {
     let changed = false;
     for (const life of this.#imports) {
-      const { id, name, origin } = life.memory, { source } = origin.imported!;
-      const object = typeof source === "function" ? source() : source;
-      if (object && object === this.#objects[id]) continue;
-      const why = mismatch(life, object);
-      if (why) {
-        const passes = this.#compiled.steps.flatMap(({ nodes }) => nodes.map(({ task }) => task))
-          .filter(({ accesses }) => accesses.some(({ memory }) => memory === life.memory)).map(({ name }) => name);
-        throw new GraphError("invalid", `Cannot use the import "${name}" in "${passes[0] ?? "outputs"}": ${why}.`, {
-          passes,
-          resource: name,
-        });
+      const { memory } = life, { source } = memory.origin.imported!;
+      let object: GpuObject;
+      try {
+        object = typeof source === "function" ? source() : source;
+      } catch (cause) {
+        throw this.#refuse(memory, "callback", `its function threw ${cause}`, { cause });
       }
-      this.#objects[id] = object;
+      if (object && object === this.#objects[memory.id]) continue;
+      const why = mismatch(life, object);
+      if (why) throw this.#refuse(memory, "invalid", why);
+      this.#objects[memory.id] = object;
       changed = true;
     }
     return changed;
+  }
+
+  #refuse(memory: Memory, code: GraphError["code"], why: string, details?: { cause: unknown }): GraphError {
+    const passes = this.#compiled.steps.flatMap(({ nodes }) => nodes.map(({ task }) => task))
+      .filter(({ accesses }) => accesses.some((access) => access.memory === memory)).map(({ name }) => name);
+    const message = `Cannot use the import "${memory.name}" in "${passes[0] ?? "outputs"}": ${why}.`;
+    return new GraphError(code, message, { ...details, passes, resource: memory.name });
   }
 
   of(memory: Memory): GpuObject {

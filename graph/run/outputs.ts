@@ -47,6 +47,11 @@ export async function readOutput(
     throw refuse(handle, "no frame has finished, or the last one failed. Call execute() first.");
   }
   const { memory, range } = locate(finished.compiled, handle);
+  if (
+    handle.kind === "texture" && !/depth|stencil/.test(handle.format) && (handle.unresolved || memory.shape.samples > 1)
+  ) {
+    throw refuse(handle, "single samples cannot be read back. Use a texture of the graph's own, without samples().");
+  }
   using readback = new Readback(device, finished.objects);
   let failure: GPUError | undefined;
   const copied = scoped(device, () => readback.submit(memory, range)).then((error) => failure = error ?? undefined);

@@ -2,7 +2,7 @@ import { GraphError } from "../../shaders/error.ts";
 import { formatInfo, layerLayout, mipSide } from "../../shaders/formats.ts";
 import type { TextureData } from "../../shaders/texture_data.ts";
 import type { Allocation } from "../compile/allocate.ts";
-import type { Memory } from "../compile/model.ts";
+import type { Memory, Shape } from "../compile/model.ts";
 import { codeOf, type Faults } from "./faults.ts";
 import { idOf } from "./identity.ts";
 
@@ -67,6 +67,13 @@ export function checkLimits(allocations: readonly Allocation[], device: GPUDevic
   }
 }
 
+function cannotAllocate(name: string, { format, width, height, layers, bytes }: Shape, error: GPUError): GraphError {
+  const what = `${format ? `${width}x${height}x${layers} ${format}, ` : ""}${Math.ceil(bytes / 2 ** 20)} MiB`;
+  const fix = codeOf(error) === "gpu" ? "Use a format that this device supports for that use." : "Make it smaller.";
+  const message = `Cannot allocate "${name}" (${what}): ${error.message.trim()}. ${fix}`;
+  return new GraphError(codeOf(error), message, { resource: name });
+}
+
 /** A graph's textures and buffers. From one plan to the next it keeps those that still fit. */
 export class Pool implements Disposable {
   readonly #device: GPUDevice;
@@ -83,21 +90,19 @@ export class Pool implements Disposable {
 
   /** Gives each allocation an object. With `keepSpares`, the others stay for a plan that may come back. */
   assign(allocations: readonly Allocation[], keepSpares: boolean): GpuObject[] {
-    const spare = Map.groupBy(this.#slots, ({ key }) => key), owners = allocations.map(ownerOf);
-    const take = ({ shape, usage }: Allocation, suits: (slot: Slot) => boolean) => {
-      const slots = spare.get(shape.key) ?? [];
-      const i = slots.findLastIndex((slot) => (slot.usage & usage) === usage && suits(slot));
-      return i < 0 ? undefined : slots.splice(i, 1)[0];
+    const owners = allocations.map(ownerOf), spare = new Set(this.#slots);
+    const take = ({ usage }: Allocation, slots: Slot[] = []) => {
+      const i = slots.findLastIndex((slot) => (slot.usage & usage) === usage);
+      return i >= 0 && spare.delete(slots[i]) ? slots.splice(i, 1)[0] : undefined;
     };
-    const slots = allocations
-      .map((allocation, i) =>
-        owners[i] === undefined ? undefined : take(allocation, ({ owner }) => owner === owners[i])
-      )
-      .map((slot, i) =>
-        slot ?? (allocations[i].memories[0].source ? undefined : take(allocations[i], (s) => !s.source))
-      );
+    const owned = Map.groupBy(spare, ({ key, owner }) => `${key} ${owner}`);
+    const own = allocations.map((a, i) => owners[i] ? take(a, owned.get(`${a.shape.key} ${owners[i]}`)) : undefined);
+    const free = Map.groupBy(spare.values().filter(({ source }) => !source), ({ key }) => key);
+    const slots = allocations.map((a, i) =>
+      own[i] ?? (a.memories[0].source ? undefined : take(a, free.get(a.shape.key)))
+    );
 
-    for (const slot of [...spare.values()].flat()) {
+    for (const slot of spare) {
       if (!keepSpares || slot.source === "history") this.#destroy(slot);
       else if (!slot.source) slot.owner = undefined;
     }
@@ -124,14 +129,10 @@ export class Pool implements Disposable {
         : this.#device.createBuffer({ label, usage, size: bytes });
       this.#slots.add(slot = { object, key, usage, source, owner: undefined });
       if (source === "data") upload(this.#device.queue, object as GPUTexture, dataOf(memories[0])!);
-    }, () => {
-      this.#destroy(slot);
-      this.#broken();
-    }, (error) => {
-      const what = `${format ? `${width}x${height}x${layers} ${format}, ` : ""}${Math.ceil(bytes / 2 ** 20)} MiB`;
-      const fix = codeOf(error) === "gpu" ? "Use a format that this device supports for that use." : "Make it smaller.";
-      const message = `Cannot allocate "${label}" (${what}): ${error.message.trim()}. ${fix}`;
-      return new GraphError(codeOf(error), message, { resource: label });
+    }, {
+      failed: () => (this.#destroy(slot), this.#broken()),
+      explain: (error) => cannotAllocate(label, shape, error),
+      lasts: () => this.#slots.has(slot),
     });
     return slot;
   }

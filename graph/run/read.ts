@@ -53,13 +53,13 @@ export class Readback implements Disposable {
   }
 
   #copyMip(encoder: GPUCommandEncoder, memory: Memory, range: Range, mip: number): void {
-    const { shape } = memory, { depth, block: [blockWidth, blockHeight] } = formatInfo(shape.format!);
+    const { shape } = memory, { depth, stencil, block: [blockWidth, blockHeight] } = formatInfo(shape.format!);
     const width = roundUp(mipSide(shape.width, mip), blockWidth), height = mipSide(shape.height, mip);
     const { bytesPerRow, rowsPerImage } = layerLayout(readFormat(memory), width, height);
     const level = new Uint8Array(bytesPerRow * rowsPerImage * range.layers), stride = roundUp(bytesPerRow, 256);
-    const drawn = depth && isOpaque(shape);
-    // WebGPU copies depth only as a whole layer.
-    const band = depth && !drawn ? rowsPerImage : Math.ceil(BAND_BYTES / stride);
+    const drawn = isOpaque(shape);
+    // WebGPU copies depth and stencil only as a whole layer.
+    const band = (depth || stencil) && !drawn ? rowsPerImage : Math.ceil(BAND_BYTES / stride);
     for (let i = 0; i < range.layers; i++) {
       const layer = range.layer + i;
       const from = drawn ? { texture: this.#drawDepth(encoder, memory, mip, layer, [width, height]) } : {
@@ -77,17 +77,20 @@ export class Readback implements Disposable {
     this.levels.push(level.buffer);
   }
 
-  /** Depth that cannot be copied is drawn into a float texture that can. Of several samples, the first is taken. */
+  /** Depth or stencil that cannot be copied is drawn into a texture that can. Of several samples, the first is taken. */
   #drawDepth(encoder: GPUCommandEncoder, memory: Memory, mip: number, layer: number, size: number[]): GPUTexture {
-    const device = this.#device, cache = PipelineCache.of(device), format = "r32float";
+    const device = this.#device, cache = PipelineCache.of(device);
+    const [format, sample, result, channel] = formatInfo(memory.shape.format!).depth
+      ? ["r32float", "depth", "f32", ""] as const
+      : ["r8uint", "uint", "u32", ".r"] as const;
     const shader = {
-      bindings: { depth: { texture: "2d", sample: "depth", multisampled: memory.shape.samples > 1 } },
+      bindings: { depth: { texture: "2d", sample, multisampled: memory.shape.samples > 1 } },
       source: /* wgsl */ `
         @vertex fn vertex(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
           return vec4f(f32(i & 1) * 4 - 1, f32(i >> 1) * 4 - 1, 0, 1);
         }
-        @fragment fn fragment(@builtin(position) p: vec4f) -> @location(0) f32 {
-          return textureLoad(depth, vec2u(p.xy), 0);
+        @fragment fn fragment(@builtin(position) p: vec4f) -> @location(0) ${result} {
+          return textureLoad(depth, vec2u(p.xy), 0)${channel};
         }`,
     } as const;
     const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC;
