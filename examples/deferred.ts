@@ -27,7 +27,7 @@ scene.add({
 });
 const lamps = [[1, 0.35, 0.05], [0.1, 0.5, 1], [1, 0.1, 0.5], [0.1, 1, 0.5]].map((color, i) => {
   const position = vec3.rotateY(vec3.create(), [2.5, 0.45, 0], [0, 0, 0], Math.PI * i / 2 - 0.5);
-  scene.add({ mesh: ball, material: pg.pbrMaterial({ color, emissive: [9, 9, 9] }), position, scale: 0.16 });
+  scene.add({ mesh: ball, material: pg.pbrMaterial({ color, emissive: [14, 14, 14] }), position, scale: 0.16 });
   return { position, color: vec3.scale(vec3.create(), color, 0.8) };
 });
 
@@ -35,11 +35,13 @@ const camera = new pg.Camera({ position: [3.5, 3.6, 12], target: [0, 1.3, 0], fo
 const lens = new pg.Camera({ fov: camera.fov }), sun = new pg.Camera({ height: 20, far: 40 });
 let samples = 0, seen = -1;
 
-const hdr = (name: string, more = {}) => pg.texture(name, { format: "rgba16float", ...more });
+const hdr = (name: string, more: Partial<pg.TextureOptions> = {}) =>
+  pg.texture(name, { format: "rgba16float", ...more });
 const shadow = pg.texture("shadow", { format: "depth32float", size: 1024 });
 const albedos = pg.texture("albedo", { format: "rgba8unorm-srgb" }), normals = hdr("normal");
 const depths = pg.texture("depth", { format: "depth32float" }), exposure = pg.buffer("exposure", { size: 4 });
-const lit = hdr("lit"), mean = hdr("mean"), bloom = hdr("bloom", { scale: 0.5, mips: "all" }), exposed = hdr("exposed");
+const lit = hdr("lit"), mean = hdr("mean"), exposed = hdr("exposed");
+const bloom = hdr("bloom", { size: [512, 256], mips: 7 }), wide = bloom.next("wide");
 const skyLight = pg.skyLight({ source: app.sky, size: 64 });
 
 const passes = [
@@ -97,17 +99,8 @@ const passes = [
     }`,
   }),
   pg.generateMips(bloom),
-  pg.group(
-    "widen",
-    (size) =>
-      Array.from({ length: Math.max(1, Math.min(6, bloom.extent(size).mips - 1)) }, (_, mip) => {
-        const wide = bloom.next("wide");
-        return pg.fullscreenPass(`mip ${mip}`, {
-          ...widenShader,
-          target: wide.mip(mip),
-          values: { smaller: wide.mip(mip + 1) },
-        });
-      }),
+  ...[0, 1, 2, 3, 4, 5].map((mip) =>
+    pg.fullscreenPass(`widen ${mip}`, { ...widenShader, target: wide.mip(mip), values: { smaller: wide.mip(mip + 1) } })
   ),
 
   pg.computePass("auto-exposure", {
@@ -126,7 +119,7 @@ const passes = [
       linear: { sampler: "linear" },
       exposure: { storage: "f32" },
     },
-    values: { image: mean, glow: bloom.next("wide").mip(0), exposure },
+    values: { image: mean, glow: wide.mip(0), exposure },
     source: /* wgsl */ `@fragment fn main(in: Pixel) -> @location(0) vec4f {
       return vec4f((textureSample(image, linear, in.uv).rgb + 0.14 * textureSample(glow, linear, in.uv).rgb) * exposure, 1);
     }`,

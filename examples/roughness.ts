@@ -22,15 +22,15 @@ ROWS.forEach((row, y) => {
   }
 });
 
-const environment = skyLight({ source: app.sky });
+const rotation = 105, light = skyLight({ source: app.sky }); // the sun comes over the left shoulder
 const color = texture("color", { format: "rgba16float", samples: 4 }), withSky = color.next("sky");
 const depth = texture("depth", { format: "depth32float", samples: 4 });
 await app.run({
   passes: [
-    environment,
-    scenePass({ target: color, depth, camera, scene, environment }),
-    skybox({ target: withSky, depth, camera, sky: app.sky }),
-    toneMap({ source: withSky, target: app.frame, curve: "neutral" }),
+    light,
+    scenePass({ target: color, depth, camera, scene, environment: { ...light, rotation } }),
+    skybox({ target: withSky, depth, camera, sky: app.sky, rotation }),
+    toneMap({ source: withSky, target: app.frame, curve: "neutral", exposure: 1.3 }),
   ],
   output: app.frame,
   camera,
