@@ -17,7 +17,7 @@ export function decodeExr(bytes: Uint8Array): TextureData {
   const header = readExrHeader(bytes), { width, height } = header.display;
   const chunks = findChunks(bytes, header), data = new Float32Array(width * height * 4);
   for (const { box, payload } of chunks) {
-    const stored = parseExr(oneTileFile(header, box, payload), header.half ? HALF : FLOAT).data;
+    const stored = quietly(() => parseExr(oneTileFile(header, box, payload), header.half ? HALF : FLOAT)).data;
     const decoded = header.half ? new Float16Array(stored.buffer) : stored;
     const left = box.x - header.display.x, top = box.y - header.display.y;
     const first = Math.max(0, -left), last = Math.min(box.width, width - left);
@@ -33,6 +33,17 @@ export function decodeExr(bytes: Uint8Array): TextureData {
     }
   }
   return { format: "rgba32float", width, height, data };
+}
+
+/** The library warns of every DWA value that it clamps to a half float. Nothing else can run meanwhile. */
+function quietly<T>(decode: () => T): T {
+  const { warn } = console;
+  console.warn = () => {};
+  try {
+    return decode();
+  } finally {
+    console.warn = warn;
+  }
 }
 
 function findChunks(bytes: Uint8Array, header: ExrHeader): { box: Box; payload: Uint8Array }[] {

@@ -1,13 +1,17 @@
+import { inflateSync } from "node:zlib";
 import type { ExrHeader } from "./exr_header.ts";
 import { fieldsOf } from "./pixels.ts";
 
 /**
  * Whether a chunk is safe to give to the library, which takes the lengths inside it on trust, and loops for ever on a
- * Huffman stream that holds more values than it should. One changed bit in a PIZ file is enough for that.
+ * Huffman stream that holds more values than it should. One changed bit in a PIZ file is enough for that. It also
+ * inflates without limit.
  */
 export function isSoundChunk(payload: Uint8Array, compression: ExrHeader["compression"], rawBytes: number): boolean {
   if (payload.length >= rawBytes) return payload.length === rawBytes; // Stored as it is.
   const fields = fieldsOf(payload);
+  if (compression.startsWith("ZIP")) return inflatedLength(payload, rawBytes) === rawBytes;
+  if (compression === "PXR24") return inflatedLength(payload, rawBytes) >= 0;
   if (compression === "PIZ") {
     const at = 8 + Math.max(0, fields.getUint16(2, true) - fields.getUint16(0, true) + 1);
     return countHuffman(payload.subarray(at, at + fields.getUint32(at - 4, true))) === rawBytes / 2;
@@ -21,10 +25,23 @@ export function isSoundChunk(payload: Uint8Array, compression: ExrHeader["compre
     // The rules for channels, which end at `at`, are each a name and two bytes.
     const rules = /^([^\0\x80-\xff]*\0..)*$/s.test(String.fromCharCode(...payload.subarray(90, at)));
     if (!rules || otherBytes || at + acBytes + dcBytes + runBytes > payload.length || deflated > 1) return false;
+    // A chunk of one pixel is still a block of 64.
+    const dc = at + acBytes, runs = dc + dcBytes, most = Math.min(rawBytes * 128, rawBytes * 16 + 2 ** 16);
+    const zipped = [[at, deflated ? dc : at], [dc, runs], [runs, runs + runBytes]];
+    if (zipped.some(([from, to]) => to > from && inflatedLength(payload.subarray(from, to), most) < 0)) return false;
     return !acBytes || deflated === 1 ||
       (acCount <= rawBytes * 64 && countHuffman(payload.subarray(at, at + acBytes)) === acCount);
   }
   return compression !== "NONE";
+}
+
+/** What a zlib stream expands to, or -1 if it is damaged or that is more than `most`. */
+function inflatedLength(stream: Uint8Array, most: number): number {
+  try {
+    return inflateSync(stream, { maxOutputLength: most }).length;
+  } catch {
+    return -1;
+  }
 }
 
 const MAX_LENGTH = 58;

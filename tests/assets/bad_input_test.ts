@@ -1,4 +1,4 @@
-import { zstdCompressSync } from "node:zlib";
+import { deflateSync, zstdCompressSync } from "node:zlib";
 import { assert, assertEquals, assertRejects } from "@std/assert";
 import { fromFileUrl, toFileUrl } from "@std/path";
 import { AssetError, encodeHdr, loadSky } from "../../assets/mod.ts";
@@ -135,11 +135,24 @@ Deno.test("importing the module loads no package", () => {
   const files = new Set([new URL("../../assets/mod.ts", import.meta.url).href]);
   for (const file of files) {
     for (
-      const [, specifier] of Deno.readTextFileSync(new URL(file)).matchAll(/^(?:import|export|\}).* from "(.+)";$/gm)
+      const [, specifier] of Deno.readTextFileSync(new URL(file)).matchAll(
+        /^(?!import type )(?:import|export|\}).* from "(.+)";$/gm,
+      )
     ) {
       assert(specifier.startsWith("."), `${file} imports ${specifier}`);
       files.add(new URL(specifier, file).href);
     }
   }
   assert(files.size > 5);
+});
+
+Deno.test("an EXR ZIP chunk is read only if it expands to its own size", async () => {
+  const row = Array(3 * 1024).fill(0), plain = make.exr(["B", "G", "R"], [row], { compression: 2 });
+  const zipped = (length: number) => {
+    // Each byte is stored as its difference from the last, plus 128.
+    const stream = deflateSync(new Uint8Array(length).fill(128, 1));
+    return bytes(plain.subarray(0, -4 * row.length - 4), le32(stream.length), stream);
+  };
+  assertEquals((await loadSky(zipped(4 * row.length))).width, 1024);
+  for (const length of [100, 2 ** 23]) await refused(loadSky(zipped(length)), "corrupt", /chunk 1 of 1 is damaged/);
 });
