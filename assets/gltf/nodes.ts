@@ -90,12 +90,12 @@ function enclose({ min, max }: { min: number[]; max: number[] }, positions: Floa
 
 /** The default scene as a tree of objects. A file that has no scene gives all of its nodes. */
 export async function buildModel(gltf: Gltf): Promise<Model> {
-  const root = gltf.document.getRoot(), scene = root.getDefaultScene() ?? root.listScenes()[0];
-  const placed = placeNodes(gltf), tops = scene?.listChildren() ?? root.listNodes().filter((n) => !n.getParentNode());
-  const reached = new Set(tops);
-  for (const node of reached) for (const child of node.listChildren()) reached.add(child);
+  const nodes = gltf.document.getRoot().listNodes(), scene = gltf.json.scenes?.[gltf.json.scene ?? 0];
+  const placed = placeNodes(gltf), listed = scene ? new Set((scene.nodes ?? []).map((i) => nodes[i])) : nodes;
   // Some exporters list a scene's every node, and not only its roots.
-  const roots = tops.filter((node) => !reached.has(node.getParentNode()!));
+  const roots = [...listed].filter((node) => !node.getParentNode()), reached = new Set(roots);
+  for (const node of reached) for (const child of node.listChildren()) reached.add(child);
+  if ([...listed].some((node) => !reached.has(node))) throw corrupt("its scene has a node without that node's parent");
   const children = roots.map((node) => placed.get(node)!.object);
 
   const drawn = [...reached].flatMap((node) => {
@@ -129,5 +129,5 @@ export async function buildModel(gltf: Gltf): Promise<Model> {
     throw new AssetError("unsupported", "its default scene has nothing to draw. Export it with its meshes.");
   }
   if (![...bounds.min, ...bounds.max].every((x) => Math.abs(x) < 1e30)) throw corrupt("its transforms overflow");
-  return { name: scene?.getName(), children, bounds };
+  return { name: scene?.name, children, bounds };
 }

@@ -36,7 +36,9 @@ const EXTENSIONS = [
 /** Gives the library one file. What that refers to is left empty, to be read once it has been checked. */
 class OneFile extends PlatformIO {
   bytes = new Uint8Array();
+  readonly references: string[] = [];
   protected readURI(uri: string): Promise<never> {
+    if (uri) this.references.push(uri);
     return Promise.resolve(uri ? new Uint8Array() : this.bytes) as Promise<never>;
   }
   protected resolve(_: string, path: string): string {
@@ -98,10 +100,7 @@ export async function readGltf(source: Source, { network, onFile }: ModelOptions
   json.extensionsUsed = [...json.extensionsUsed ?? [], ...json.extensionsRequired ?? []];
   checkReferences(json);
 
-  // The library has decoded the data URIs, so what is still empty is a file.
-  const files = new Map(
-    Object.keys(resources).filter((uri) => !resources[uri].length).map((u) => [u, locate(u, base)]),
-  );
+  const files = new Map(io.references.map((uri) => [uri, locate(uri, base)]));
   for (const place of [base, ...files.values()]) if (typeof place === "string") onFile?.(place);
 
   const lengths: number[] = [];
@@ -121,7 +120,9 @@ export async function readGltf(source: Source, { network, onFile }: ModelOptions
   }
 
   io.registerDependencies(await decoders(json.extensionsUsed));
-  const document = await io.readJSON({ json, resources }), textures = document.getRoot().listTextures();
+  // Without scenes, since the library takes a node that one of them lists away from its parent.
+  const document = await io.readJSON({ json: { ...json, scenes: [], scene: undefined }, resources });
+  const textures = document.getRoot().listTextures();
 
   async function image(texture: Texture): Promise<TextureData> {
     const index = textures.indexOf(texture), { uri = "" } = json.images![index], place = files.get(uri);

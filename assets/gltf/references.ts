@@ -12,7 +12,7 @@ export function placeOf(source: Source): Place | undefined {
   if (source instanceof Uint8Array) return undefined;
   const path = localPath(source);
   if (path !== undefined) return path instanceof URL ? fileURLToPath(path) : path;
-  const url = new URL(source, globalThis.location?.href);
+  const url = URL.parse(source) ?? new URL(source, location.href);
   return /^https?:$/.test(url.protocol) ? url : undefined;
 }
 

@@ -1,0 +1,159 @@
+import { assert, assertEquals } from "@std/assert";
+import { toFileUrl } from "@std/path";
+import { AssetError, loadModel } from "../../assets/mod.ts";
+import { Scene } from "../../mod.ts";
+import { bytes, le32, patched, png, random, refused, tempFolder } from "./files.ts";
+import { CORNERS, Gltf, image, UVS } from "./models.ts";
+
+const PIXEL = png({ width: 1, height: 1, type: 2 }, [[1, 2, 3]]);
+
+/** A textured square whose buffer and image are at these URIs. */
+function split(bin: string, uri: string): { file: Uint8Array; bin: Uint8Array } {
+  const g = new Gltf();
+  const file = g.file(g.quad(), {
+    buffers: [{ uri: bin, byteLength: g.bin.length }],
+    materials: [{ emissiveTexture: { index: 0 } }],
+    textures: [{ source: 0 }],
+    images: [{ uri }],
+  });
+  return { file, bin: g.bin };
+}
+
+Deno.test("a file that is no glTF 2.0 is refused for what it is", async () => {
+  const g = new Gltf(), quad = g.quad(), glb = g.glb(quad);
+  await refused(loadModel(new Uint8Array()), "corrupt", /empty/);
+  await refused(loadModel(PIXEL), "unsupported", /an image, not a model/);
+  await refused(loadModel(bytes("v 0 0 0\n")), "unsupported", /neither glTF nor GLB/);
+  await refused(loadModel(bytes("version https://git-lfs.github.com/spec/v1")), "unsupported", /Git LFS/);
+  await refused(loadModel(bytes('{"name": 1}')), "unsupported", /JSON, but not glTF/);
+  await refused(loadModel(g.file(quad, { asset: { version: "1.0" } })), "unsupported", /glTF "1.0"/);
+  await refused(loadModel(patched(glb, 4, le32(1))), "unsupported", /GLB version 1/);
+  await refused(loadModel(g.file(quad).subarray(0, 99)), "corrupt", /JSON is damaged or cut short/);
+  await refused(loadModel(g.file(quad, { nodes: [{}] })), "unsupported", /nothing to draw/);
+  for (let length = 4; length < glb.length; length += 7) {
+    await refused(loadModel(glb.slice(0, length)), "corrupt", /cut short/);
+  }
+});
+
+Deno.test("a required extension that we lack is refused by name, and an optional one is ignored", async () => {
+  const g = new Gltf(), quad = g.quad(), materials = [{ extensions: { KHR_materials_sheen: {} } }];
+  await loadModel(g.file(quad, { materials }));
+  const file = g.file(quad, { materials, extensionsRequired: ["KHR_materials_sheen", "KHR_materials_unlit"] });
+  await refused(loadModel(file), "unsupported", /requires "KHR_materials_sheen", which/);
+});
+
+Deno.test("a model that contradicts itself is refused", async () => {
+  const cases: [(g: Gltf) => Uint8Array, RegExp][] = [
+    [(g) => g.file(g.quad(), { nodes: [{ mesh: 0, children: [1] }, { children: [0] }] }), /cycle/],
+    [(g) => g.file(g.quad(), { nodes: [{ mesh: 0, children: [0] }] }), /cycle/],
+    [(g) => g.file(g.quad(), { nodes: [{ children: [1, 1] }, { mesh: 0 }] }), /node 1 has two parents/],
+    [(g) => g.file(g.quad({}, { material: 3 })), /materials\[3\]/],
+    [(g) => g.file(g.quad({}, { mode: 9 })), /mode 9/],
+    [(g) => g.file(g.quad({}, { indices: g.accessor(1, Uint8Array.of(0, 1, 4)) })), /index 4, and 4 vertices/],
+    [(g) => g.file(g.quad({ POSITION: g.accessor(3, CORNERS, { count: 5 }) })), /accessor 0 is not inside/],
+    [(g) => g.file(g.quad({ POSITION: g.accessor(3, CORNERS.with(0, NaN)) })), /NaN in its position/],
+    [(g) => g.file(g.quad({ NORMAL: g.accessor(3, [0, 0, 1]) })), /differ in length/],
+    [(g) => g.file(g.quad(), { nodes: [{ mesh: 0, scale: [1, null, 1] }] }), /scale/],
+  ];
+  for (const [make, cause] of cases) await refused(loadModel(make(new Gltf())), "corrupt", cause);
+});
+
+Deno.test("counts that would explode are refused before anything is made of them", async () => {
+  const zeros = (g: Gltf, count: number) => g.accessor(3, [], { bufferView: undefined, count });
+  const copies = (g: Gltf, count: number) => ({
+    nodes: [{ mesh: 0, extensions: { EXT_mesh_gpu_instancing: { attributes: { SCALE: zeros(g, count) } } } }],
+  });
+  const meshopt = { EXT_meshopt_compression: { buffer: 0, byteLength: 4, count: 2 ** 31, byteStride: 64 } };
+  const cases: [(g: Gltf) => Uint8Array, RegExp][] = [
+    [(g) => g.file({ attributes: { POSITION: zeros(g, 2 ** 40) } }), /decoded accessors/],
+    [(g) => g.file({ attributes: { POSITION: zeros(g, 120e6) } }), /100,000,000 indices/],
+    [(g) => g.file(g.quad(), copies(g, 2e6)), /1,000,000 objects/],
+    [(g) => g.file({ attributes: { POSITION: zeros(g, 3e4) } }, copies(g, 1e5)), /indices to draw/],
+    [(g) => (g.view(le32(0), { extensions: meshopt }), g.file(g.quad())), /decompressed buffers/],
+  ];
+  for (const [make, cause] of cases) await refused(loadModel(make(new Gltf())), "too-large", cause);
+});
+
+Deno.test("references are found as exporters spell them, and one that is missing or cut short is named", async () => {
+  using folder = tempFolder();
+  const path = `${folder.path}/model.gltf`, binPath = `${folder.path}/a b.bin`, map = `${folder.path}/maps/50% #1.png`;
+  const { file, bin } = split("a%20b.bin", "maps\\50% #1.png");
+  Deno.writeFileSync(path, bytes("\xef\xbb\xbf", file));
+  await refused(loadModel(path), "io", /a b\.bin \(a part of .*model\.gltf\): there is no such file/);
+  Deno.writeFileSync(binPath, bin.subarray(0, 40));
+  await refused(loadModel(path), "corrupt", /a b\.bin .* cut short, at 40 of 56 bytes/);
+  Deno.writeFileSync(binPath, bin);
+  await refused(loadModel(path), "io", /#1\.png .* no such file/);
+  Deno.mkdirSync(`${folder.path}/maps`);
+  Deno.writeFileSync(map, PIXEL.subarray(0, 40));
+  await refused(loadModel(path), "corrupt", /#1\.png/);
+  Deno.writeFileSync(map, PIXEL);
+  const files: string[] = [];
+  await loadModel(toFileUrl(path), { onFile: (name) => files.push(name) });
+  assertEquals(files.sort(), [binPath, map, path]);
+  await refused(loadModel(file), "io", /a%20b\.bin .* Load the model by its path/);
+});
+
+Deno.test("references reach the network only when the caller asks, and a server's never reach the disk", async () => {
+  using folder = tempFolder();
+  const served: Record<string, Uint8Array> = { "/a.bin": split("", "").bin, "/a.png": PIXEL };
+  const asked: string[] = [];
+  const serve = (name: string) =>
+    Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, ({ url }) => {
+      asked.push(name + new URL(url).pathname);
+      return new Response(served[new URL(url).pathname].slice());
+    });
+  await using own = serve("own"), other = serve("other");
+  const [home, away] = [own, other].map(({ addr }) => `http://127.0.0.1:${addr.port}`);
+
+  const path = `${folder.path}/model.gltf`;
+  Deno.writeFileSync(path, split(`${away}/a.bin`, `${away}/a.png`).file);
+  await refused(loadModel(path), "unsupported", /a\.bin .* on the network/);
+  assertEquals(asked, []);
+  await loadModel(path, { network: true });
+  assertEquals(asked.splice(0), ["other/a.bin", "other/a.png"]);
+
+  served["/m.gltf"] = split("a.bin", `${away}/a.png`).file;
+  await refused(loadModel(`${home}/m.gltf`), "unsupported", /a\.png .* on the network/);
+  assertEquals(asked, ["own/m.gltf", "own/a.bin"]);
+  Deno.writeFileSync(`${folder.path}/a.png`, PIXEL);
+  served["/m.gltf"] = split("a.bin", toFileUrl(`${folder.path}/a.png`).href).file;
+  await refused(loadModel(`${home}/m.gltf`, { network: true }), "unsupported", /file: URL/);
+});
+
+Deno.test("a mutated model gives an error, or a tree that a scene takes", async () => {
+  const g = new Gltf(), next = random(11), pickFrom = <T>(list: T[]) => list[Math.floor(next() * list.length)];
+  const attributes = {
+    TEXCOORD_0: g.accessor(2, UVS),
+    JOINTS_0: g.accessor(4, new Uint8Array(16)),
+    WEIGHTS_0: g.accessor(4, Array(16).fill(0.25)),
+  };
+  const quad = g.quad(attributes, { mode: 4, targets: [{ POSITION: g.accessor(3, CORNERS) }] });
+  const more = {
+    nodes: [
+      { mesh: 0, weights: [0.5], rotation: [0, 0, 0, 1], children: [1] },
+      { mesh: 0, skin: 0, matrix: [1, 0, 0, 0, 0.5, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1] },
+    ],
+    skins: [{ joints: [0] }],
+    materials: [{ alphaMode: "MASK", emissiveFactor: [1, 1, 1], normalTexture: { index: 0, scale: 1, texCoord: 0 } }],
+    textures: [{ source: 0, sampler: 0 }],
+    samplers: [{ wrapS: 10497, minFilter: 9729 }],
+    images: [image([128, 128, 255, 255])],
+  };
+  const text = JSON.stringify(g.json(quad, more)),
+    numbers = [...text.matchAll(/(?<=[:,[])[\d.]+/g)],
+    glb = g.glb(quad, more);
+  let loaded = 0;
+  for (let i = 0; i < 600; i++) {
+    const { index, 0: old } = pickFrom(numbers);
+    const value = pickFrom(["-1", "0", "1", "2", "3", "0.5", "1e12", "1e300", "null", '"1"', "[]", "{}", "5121"]);
+    const file = i % 3
+      ? bytes(text.slice(0, index), value, text.slice(index + old.length))
+      : patched(glb, Math.floor(next() * glb.length), [Math.floor(next() * 256)]);
+    const model = await loadModel(file).catch((error) =>
+      assert(error instanceof AssetError && !error.message.includes("\n"))
+    );
+    if (model) new Scene().add(model), loaded++;
+  }
+  assert(loaded > 50 && loaded < 550, `${loaded} loaded`);
+});
