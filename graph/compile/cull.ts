@@ -20,6 +20,7 @@ export function cull(nodes: readonly Node[]): Task[] {
     }
   }
   return nodes.filter(({ id }) => live[id]).map(({ task, outputs }) => {
+    if (task.accesses.at(-1)?.role !== "resolve") return task;
     const unread = outputs.filter(({ write, readers }) =>
       write!.role === "resolve" && !readers.some(({ node }) => live[node.id])
     );

@@ -106,7 +106,8 @@ export function schedule(
   plain: readonly Node[],
   { cadence, retained }: Keeping,
 ): readonly Node[] {
-  if (plain.every(({ id }, i) => i === 0 || before[id].includes(plain[i - 1]))) return plain;
+  const forced = ({ id, task }: Node, i: number) => !i || task.kind === "end" || before[id].includes(plain[i - 1]);
+  if (plain.every(forced)) return plain;
   const held = new Set<Memory>([...retained].map(({ memory }) => memory));
   const joins = nodes.map((node) =>
     before[node.id].filter((other) =>

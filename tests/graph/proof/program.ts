@@ -150,7 +150,7 @@ function targetsOf(recipe: OperationRecipe, cells: readonly Cell[], last: Operat
   const add = (cell: Cell | undefined, role: Write["role"] | "test") =>
     cell && targets.set(cell, role === "test" && !cell.defined ? "depth" : role);
   // Storage can start from zeros only in a first version.
-  const storable = cells.filter((cell) => recipe.overwrite || cell.defined || cell.resource.first);
+  const storable = cells.filter((cell) => recipe.overwrite || cell.defined || (cell.resource.first && !cell.used));
   const depthRole = recipe.depth?.test ? "test" : "depth";
   if (recipe.kind === "copy") {
     add(choose(cells.filter((to) => cells.some((c) => copies(c, to))), recipe.target), "copy");
