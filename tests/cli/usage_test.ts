@@ -186,6 +186,10 @@ Deno.test("as a process, it needs only the permissions that it states, and print
     assertEquals([code, errors], [0, ""]);
     assertEquals((await picture(`${path}/out/a.hdr`)).at(0, 0), [2, 2, 2]);
   }
+  // A model that needs no decoder loads none, and so needs no access to their packages.
+  Deno.writeFileSync(model, g.glb(g.quad()));
+  const plain = await cli([sky, model], "render", model, "--sky", sky, "--size", "8x8", "--out", `${path}/out/a.png`);
+  assertEquals([plain.code, plain.errors], [0, ""]);
   const denied = await cli([], "bake", sky, "--out", `${path}/out`);
   assertEquals([denied.code, denied.errors.trim().split("\n").length], [1, 1]);
   assertStringIncludes(denied.errors, "--allow-read");
