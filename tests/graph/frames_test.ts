@@ -1,6 +1,7 @@
 import { fullscreenVertex, group, importTexture, RenderGraph, renderPass, type Texture } from "@passgraph/core";
 import { gpuTest, testDevice } from "@passgraph/core/testing";
 import { assert, assertEquals, assertNotEquals, assertStrictEquals, assertThrows } from "@std/assert";
+import { observeFrame } from "../../graph/render_graph.ts";
 import { add, assertError, color, depth, named, ran, red, reds, size, stub } from "./fixtures.ts";
 
 const [a, b, c] = ["a", "b", "c"].map((name) => color(name)), still = { dependsOn: () => [] };
@@ -277,3 +278,21 @@ gpuTest("state is shared by the passes that ask, and disposed of when the last s
   graph[Symbol.dispose]();
   assertEquals(events, ["disposed"]);
 });
+
+gpuTest(
+  "an observed frame runs each pass alone, and disturbs neither history nor the frames after it",
+  async (device) => {
+    const passes = [add("1", a, 1, still), add("2", a.next(), 2, still), add("sum", b, 10, { from: b.previous() })];
+    using graph = new RenderGraph(device, { size, passes, outputs: [a.next(), b] });
+    graph.execute();
+    const events: string[] = [];
+    const outcomes = observeFrame(graph, {
+      timestamps: () => undefined,
+      around: (name, _, run) => (events.push(name), run()),
+      used() {},
+      wrote: (_, __, [{ texture }]) => assert(texture.usage & GPUTextureUsage.TEXTURE_BINDING),
+    });
+    assertEquals([events.sort(), named(outcomes, "2").ran, await red(graph, b)], [["1", "2", "sum"], false, 20]);
+    assertEquals([await reds(graph, b), await red(graph, a.next())], [[30], 3]);
+  },
+);

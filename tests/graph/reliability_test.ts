@@ -25,6 +25,28 @@ gpuTest("a lost device rejects reads under way and later calls, and the list the
   assertEquals(await reds(graph, b), [11]);
 });
 
+Deno.test("a device that is destroyed just before, during or just after a read's mapping is survived", async () => {
+  for (const moment of ["before", "during", "after"]) {
+    const device = await requestDevice(), { createBuffer } = device;
+    const at = (now: string) => void (now === moment && device.destroy());
+    device.createBuffer = (descriptor) => {
+      const buffer = createBuffer.call(device, descriptor), { mapAsync } = buffer;
+      buffer.mapAsync = (mode) => {
+        at("before");
+        const mapped = mapAsync.call(buffer, mode);
+        at("during");
+        return mapped.then(() => at("after"));
+      };
+      return buffer;
+    };
+    using graph = new RenderGraph(device, options);
+    const result = await reds(graph, b).catch((error) => error);
+    // Bytes that had already arrived are as good as a rejection.
+    if (moment === "before" || !Array.isArray(result)) assertError(result, { code: "device-lost", says: ["lost"] });
+    else assertEquals(result, [11]);
+  }
+});
+
 Deno.test("a frame right after the device is destroyed is reported as its loss", async () => {
   for (const frames of [0, 1]) {
     const device = await requestDevice();
