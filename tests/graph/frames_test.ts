@@ -296,3 +296,21 @@ gpuTest(
     assertEquals([await reds(graph, b), await red(graph, a.next())], [[30], 3]);
   },
 );
+
+gpuTest(
+  "a reader runs again when a switch gives it another writer, though that one has not changed",
+  async (device) => {
+    const last = a.next().next();
+    const passes = [
+      add("base", a, 10, still),
+      add("busy reader", b, 0, { from: a }),
+      add("extra", a.next(), 5, still),
+      add("reader", c, 0, { from: a.next(), ...still }),
+      add("busy writer", last, 1),
+    ];
+    using graph = new RenderGraph(device, { size, passes, outputs: [b, c, last] });
+    assertEquals(await reds(graph, c), [15]);
+    graph.setEnabled("extra", false);
+    assertEquals([await reds(graph, c), named(graph.lastFrame, "base").ran], [[10], false]);
+  },
+);
