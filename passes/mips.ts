@@ -4,26 +4,38 @@ import { GraphError } from "../shaders/error.ts";
 import { formatInfo, mipSide } from "../shaders/formats.ts";
 import { computeMip, drawMip } from "../shaders/mips.wgsl.ts";
 
+function isEven(width: number, height: number, mip: number): boolean {
+  return mipSide(width, mip) % 2 === 0 && mipSide(height, mip) % 2 === 0;
+}
+
 function inOnePass(texture: Texture, size?: Size): Pass[] {
   const { width, height, mips, layers } = texture.extent(size);
   if (mips === 1) return [];
-  const shader = computeMip(texture.format, texture.resource.dimension === "cube");
-  const levels = Array.from({ length: mips - 1 }, (_, i) => ({ above: texture.mip(i), below: texture.mip(i + 1) }));
+  const [odd, even] = [false, true].map((even) =>
+    computeMip(texture.format, texture.resource.dimension === "cube", even)
+  );
+  const levels = Array.from({ length: mips - 1 }, (_, i) => ({
+    shader: isEven(width, height, i) ? even : odd,
+    values: { above: texture.mip(i), below: texture.mip(i + 1) },
+    x: Math.ceil(mipSide(width, i + 1) / 8),
+    y: Math.ceil(mipSide(height, i + 1) / 8),
+  }));
   return [computePass("all", {
     reads: { top: texture.mip(0) },
     writes: { rest: { target: texture.view({ mip: 1, mips: mips - 1 }), overwrite: true } },
     dependsOn: () => [],
     run(pass, _, context) {
-      for (let mip = 1; mip < mips; mip++) {
-        context.use(shader, levels[mip - 1]);
-        pass.dispatchWorkgroups(Math.ceil(mipSide(width, mip) / 8), Math.ceil(mipSide(height, mip) / 8), layers);
+      for (const { shader, values, x, y } of levels) {
+        context.use(shader, values);
+        pass.dispatchWorkgroups(x, y, layers);
       }
     },
   })];
 }
 
 function oneByOne(texture: Texture, size?: Size): Pass[] {
-  const { mips, layers } = texture.extent(size), shader = drawMip(texture.resource.dimension === "cube");
+  const { width, height, mips, layers } = texture.extent(size);
+  const [odd, even] = [false, true].map((even) => drawMip(texture.resource.dimension === "cube", even));
   return Array.from({ length: (mips - 1) * layers }, (_, i) => {
     const mip = 1 + Math.floor(i / layers), layer = i % layers;
     return renderPass(layers > 1 ? `mip ${mip}, layer ${layer}` : `mip ${mip}`, {
@@ -31,7 +43,7 @@ function oneByOne(texture: Texture, size?: Size): Pass[] {
       color: [{ target: texture.view({ mip, layer }), clear: [0, 0, 0, 0] }],
       dependsOn: () => [],
       run(pass, resources, context) {
-        context.use(shader, resources);
+        context.use(isEven(width, height, mip - 1) ? even : odd, resources);
         pass.draw(3);
       },
     });

@@ -1,5 +1,5 @@
 import { idOf } from "../shaders/identity.ts";
-import type { Look } from "./material.ts";
+import { CONDITIONS, type Look } from "./material.ts";
 import type { Mesh } from "./mesh.ts";
 import { grown } from "./transforms.ts";
 
@@ -30,16 +30,22 @@ export class Batches {
   readonly #byKey = new Map<string, Batch>();
   readonly #places: readonly (Place | undefined)[];
   #sorted: Batch[] | undefined;
+  #blind: boolean | undefined;
 
   constructor(places: readonly (Place | undefined)[]) {
     this.#places = places;
+  }
+
+  /** Whether some material binds what can change unseen. */
+  get blind(): boolean {
+    return this.#blind ??= this.sorted.some(({ look }) => look.blind);
   }
 
   /** In drawing order: by the materials' `order`, then with equal pipelines together, and then equal maps. */
   get sorted(): readonly Batch[] {
     if (this.#sorted) return this.#sorted;
     const all = [...this.#byKey.values()];
-    const byShader = Map.groupBy(all, ({ look }) => look.shader(false, "ambient"));
+    const byShader = Map.groupBy(all, ({ look }) => look.shader(CONDITIONS.sunOnly));
     const grouped = [...byShader.values()].flatMap((list) =>
       [...Map.groupBy(list, ({ look }) => look.key).values()].flat()
     );
@@ -55,11 +61,12 @@ export class Batches {
       batch = this.#byKey.get(key);
       if (!batch) {
         this.#byKey.set(key, batch = { key, mesh, look, flipped, slots: new Uint32Array(1), count: 0, members: 0 });
-        this.#sorted = undefined;
+        this.#sorted = this.#blind = undefined;
       }
       batch.members++;
       place.batch = batch;
     }
+    if (batch.look.blind !== look.blind) this.#blind = undefined;
     batch.look = look;
     if (!shown) this.#hide(place);
     else if (place.index < 0) {
@@ -74,7 +81,7 @@ export class Batches {
     place.batch = undefined;
     if (!batch || --batch.members) return;
     this.#byKey.delete(batch.key);
-    this.#sorted = undefined;
+    this.#sorted = this.#blind = undefined;
   }
 
   #hide(place: Place): void {

@@ -17,13 +17,16 @@ export interface Material<Options = unknown> {
   set(changes: Partial<Options>): void;
 }
 
+/** What a built-in material's shader depends on besides the material, as bits. */
+export const CONDITIONS = { vertexColors: 1, environment: 2, boxed: 4, sunOnly: 8, depthOnly: 16 } as const;
+
 /** All that a draw takes from a material. Materials whose looks have one key share draws. */
 export interface Look {
   readonly key: string;
   /** Whether its values can change under the same key. */
   readonly custom: boolean;
-  /** Its shader for a mesh, and for where the light from all around comes from; `"none"` is for depth alone. */
-  shader(vertexColors: boolean, light: "ambient" | "environment" | "none"): ShaderInfo;
+  /** Its shader under some {@linkcode CONDITIONS}. */
+  shader(conditions: number): ShaderInfo;
   /** For the shader's own bindings. A texture may be `TextureData`. */
   readonly values: Readonly<Record<string, unknown>>;
   readonly blended: boolean;

@@ -1,12 +1,12 @@
 import type { Sampler } from "../shaders/bindings.ts";
 import { GraphError } from "../shaders/error.ts";
 import { idOf } from "../shaders/identity.ts";
-import { type Features, MAPS, materialShader } from "../shaders/materials.wgsl.ts";
+import { type Features, type MapName, MAPS, materialShader } from "../shaders/materials.wgsl.ts";
 import { cached } from "../shaders/pipeline_cache.ts";
 import type { ShaderInfo } from "../shaders/shader_info.ts";
 import type { TextureData } from "../shaders/texture_data.ts";
 import type { Vec3 } from "./camera.ts";
-import { type Compiled, type Look, type Material, MaterialState, type RenderStates } from "./material.ts";
+import { type Compiled, CONDITIONS, type Look, type Material, MaterialState, type RenderStates } from "./material.ts";
 
 /** An image on a surface. Mips are generated. Colour maps of 8 bits are sRGB and data maps are not, whatever their format. */
 export type MaterialMap = TextureData | {
@@ -103,14 +103,16 @@ function rowOf(options: AnyOptions): number[] {
 }
 
 function variantsOf(features: Pick<Features, "model" | "maps" | "alphaMode">, states: RenderStates): Look["shader"] {
-  const made: Record<string, ShaderInfo[]> = { ambient: [], environment: [], none: [] };
-  return (vertexColors, light) =>
-    made[light][Number(vertexColors)] ??= {
+  const made: ShaderInfo[] = [];
+  return (conditions) =>
+    made[conditions] ??= {
       ...materialShader({
         ...features,
-        ...light === "none" && { model: "unlit" },
-        vertexColors,
-        environment: light === "environment",
+        model: conditions & CONDITIONS.depthOnly ? "unlit" : features.model,
+        vertexColors: !!(conditions & CONDITIONS.vertexColors),
+        environment: !!(conditions & CONDITIONS.environment),
+        boxed: !!(conditions & CONDITIONS.boxed),
+        sunOnly: !!(conditions & CONDITIONS.sunOnly),
       }),
       ...states,
     };
@@ -122,7 +124,7 @@ function compile(model: Features["model"], options: AnyOptions): Compiled {
   if (!row.every(Number.isFinite)) throw refuse("its colours need three finite numbers each, and its factors one");
   if (!["opaque", "mask", "blend"].includes(alphaMode)) throw refuse(`alphaMode must be "opaque", "mask" or "blend"`);
 
-  const maps = MAPS.filter((name) => options[name]), placing: Record<string, object> = {};
+  const maps = (Object.keys(MAPS) as MapName[]).filter((name) => options[name]), placing: Record<string, object> = {};
   const values: Record<string, unknown> = maps.length ? { placing } : {};
   for (const name of maps) {
     const map = options[name]!;

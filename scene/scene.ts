@@ -36,7 +36,7 @@ export interface SceneData {
   lights: Float32Array<ArrayBuffer>;
 }
 
-/** The way in for `scenePass`. */
+/** The way in for `scenePass`. Reading the scene's `revision` brings it up to date. */
 export let dataOf: (scene: Scene) => SceneData;
 
 /**
@@ -124,6 +124,6 @@ export class Scene {
   }
 
   static {
-    dataOf = (scene) => (scene.revision, scene.#data);
+    dataOf = (scene) => scene.#data;
   }
 }

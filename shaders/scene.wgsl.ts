@@ -17,8 +17,10 @@ export const typedSceneData = shaderInfo({
   name: "sceneData",
   vertex: [meshAttributes, { stepMode: "instance", attributes: { object: "uint32" } }],
   bindings: {
-    // `eye` is a point, or with w = 0 the direction toward an orthographic camera.
-    view: { uniform: { clip: "mat4x4f", eye: "vec4f", ambient: "vec3f", light_count: "u32" } },
+    // `eye` is a point, or with w = 0 the direction toward an orthographic camera. The sun is the first light again.
+    view: {
+      uniform: { clip: "mat4x4f", eye: "vec4f", ambient: "vec3f", light_count: "u32", to_sun: "vec3f", sun: "vec3f" },
+    },
     transforms: { storage: ["mat3x4f"] },
     material_of: { storage: ["u32"] },
     materials: {
@@ -99,10 +101,19 @@ export const reflection = shaderInfo({
     probe: { texture: "cube" },
     probe_sampler: { sampler: "linear" },
     surroundings: {
-      uniform: { turn: "vec2f", intensity: "f32", boxed: "f32", box_min: "vec3f", box_max: "vec3f", position: "vec3f" },
+      uniform: {
+        turn: "vec2f",
+        intensity: "f32",
+        margin: "f32",
+        box_min: "vec3f",
+        box_max: "vec3f",
+        position: "vec3f",
+      },
     },
   },
   source: /* wgsl */ `
+override BOXED = false;
+
 fn unturned(d: vec3f) -> vec3f {
   let turn = surroundings.turn;
   return vec3f(turn.x * d.x - turn.y * d.z, d.y, turn.y * d.x + turn.x * d.z);
@@ -110,10 +121,11 @@ fn unturned(d: vec3f) -> vec3f {
 
 // Where to sample for a ray. Inside a box, that is where the ray meets the wall, as the probe saw it.
 fn probe_direction(world: vec3f, ray: vec3f) -> vec3f {
+  if (!BOXED) { return unturned(ray); }
   let walls = select(surroundings.box_min, surroundings.box_max, ray > vec3f());
   let reach = abs(walls - world) / max(abs(ray), vec3f(1e-9));
   let hit = world + ray * min(reach.x, min(reach.y, reach.z));
-  let inside = all(abs(clamp(world, surroundings.box_min, surroundings.box_max) - world) < vec3f(surroundings.boxed));
+  let inside = all(abs(clamp(world, surroundings.box_min, surroundings.box_max) - world) < vec3f(surroundings.margin));
   return unturned(select(ray, hit - surroundings.position, inside));
 }`,
 });

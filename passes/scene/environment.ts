@@ -49,7 +49,7 @@ export function surroundingsOf({ rotation = 0, intensity = 1, box }: Environment
     turn: [Math.cos(angle), Math.sin(angle)],
     intensity: now(intensity),
     // How far outside the box a surface may lie and still count as in it, as a floor does.
-    boxed: 1e-3 * (max[0] - min[0] + max[1] - min[1] + max[2] - min[2]),
+    margin: 1e-3 * (max[0] - min[0] + max[1] - min[1] + max[2] - min[2]),
     box_min: [min[0], min[1], min[2]],
     box_max: [max[0], max[1], max[2]],
     position: [position[0], position[1], position[2]],

@@ -1,4 +1,4 @@
-import type { SceneData } from "../../scene/scene.ts";
+import { dataOf, type Scene } from "../../scene/scene.ts";
 import { PAGE_SHIFT, type Transforms, WORLD } from "../../scene/transforms.ts";
 import { GrowingBuffer } from "../growing_buffer.ts";
 
@@ -11,13 +11,14 @@ export class SceneBuffers implements Disposable {
   readonly materialOf: GrowingBuffer;
   readonly materials: GrowingBuffer;
   readonly lights: GrowingBuffer;
-  readonly #data: SceneData;
+  readonly #scene: Scene;
+  #frame = -1;
   /** What each buffer was last written from. */
   readonly #written = new Map<GrowingBuffer, unknown>();
   #revision = 0;
 
-  constructor(device: GPUDevice, data: SceneData) {
-    this.#data = data;
+  constructor(device: GPUDevice, scene: Scene) {
+    this.#scene = scene;
     [this.transforms, this.materialOf, this.materials, this.lights] = [
       "transforms",
       "material of",
@@ -27,16 +28,18 @@ export class SceneBuffers implements Disposable {
       .map((label) => new GrowingBuffer(device, label, GPUBufferUsage.STORAGE));
   }
 
-  /** Uploads what has changed. */
-  update(): void {
-    const { contents, lights } = this.#data;
-    if (contents.revision === this.#revision) return;
+  /** Uploads what has changed. All the passes of a frame draw the scene as the first of them found it. */
+  update(frame: number): void {
+    if (frame === this.#frame) return;
+    const { revision } = this.#scene, { contents, lights } = dataOf(this.#scene);
+    this.#frame = frame;
+    if (revision === this.#revision) return;
     const fresh = this.transforms.reserve(contents.transforms.world.byteLength);
     this.#writePages(contents.transforms, fresh ? 0 : this.#revision);
     this.#writeWhole(this.materialOf, contents.materialOf, contents.materialOfRevision);
     this.#writeWhole(this.materials, contents.materials.rows, contents.materials.revision);
     this.#writeWhole(this.lights, lights, lights);
-    this.#revision = contents.revision;
+    this.#revision = revision;
   }
 
   #writePages({ world, pageStamps }: Transforms, since: number): void {

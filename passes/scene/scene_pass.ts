@@ -65,6 +65,8 @@ export function scenePass(options: ScenePassOptions): Pass {
   const uniforms = Object.values(values).filter((value) => !isHandle(value));
   const blindValues = uniforms.some((value) => value instanceof GPUBuffer || value instanceof GPUTextureView);
 
+  const { batches } = dataOf(scene).contents;
+
   function dependsOn(): unknown[] {
     const replacement = now(override), list: unknown[] = [scene.revision, camera.revision];
     const compiled = replacement && "set" in replacement ? materialState(replacement).compiled : undefined;
@@ -73,7 +75,7 @@ export function scenePass(options: ScenePassOptions): Pass {
       list.push(JSON.stringify([adjustable.map(surroundingsOf), uniforms.map(now)]));
     }
     // A new object differs from every other, and so makes the pass run.
-    if (blindValues || compiled?.look.blind || dataOf(scene).contents.batches.sorted.some(({ look }) => look.blind)) {
+    if (blindValues || compiled?.look.blind || batches.blind) {
       list.push({});
     }
     return list;

@@ -2,7 +2,7 @@ import type { RenderContext, Values } from "../../graph/context.ts";
 import type { Batch } from "../../scene/batches.ts";
 import { DrawList } from "../../scene/draw_list.ts";
 import { LIGHT_STRIDE } from "../../scene/lights.ts";
-import type { Look } from "../../scene/material.ts";
+import { CONDITIONS, type Look } from "../../scene/material.ts";
 import { dataOf, type SceneData } from "../../scene/scene.ts";
 import { materialState } from "../../scene/scene_object.ts";
 import type { Bindings } from "../../shaders/bindings.ts";
@@ -31,6 +31,7 @@ export class SceneView implements Disposable {
   readonly #list = new DrawList();
   readonly #instances: GrowingBuffer;
   #bound: Environment | undefined;
+  #sunOnly = false;
 
   constructor(device: GPUDevice, setup: SceneSetup) {
     this.#setup = setup;
@@ -45,10 +46,9 @@ export class SceneView implements Disposable {
     const states = override && !replacement ? JSON.stringify(override) : undefined;
 
     // All that the scene has is asked for, in view or not, so that nothing is uploaded again as the camera turns.
-    const buffers = context.state(SceneBuffers, data),
-      values = new Map<Look, Named>(),
-      batches = data.contents.batches.sorted;
-    buffers.update();
+    const buffers = context.state(SceneBuffers, scene);
+    buffers.update(context.frame);
+    const values = new Map<Look, Named>(), batches = data.contents.batches.sorted;
     for (let i = 0; i < batches.length; i++) {
       const look = replacement ?? batches[i].look;
       context.state(MeshBuffers, batches[i].mesh);
@@ -110,12 +110,15 @@ export class SceneView implements Disposable {
     view: Float32Array,
   ): void {
     const { position, height } = this.#setup.camera, end = lights.length - LIGHT_STRIDE;
+    this.#sunOnly = end <= LIGHT_STRIDE && lights[3] === 0;
     context.bind(typedSceneData, {
       view: {
         clip,
         eye: height === undefined ? [position[0], position[1], position[2], 1] : [view[2], view[6], view[10], 0],
         ambient: [lights[end], lights[end + 1], lights[end + 2]],
         light_count: end / LIGHT_STRIDE,
+        to_sun: [lights[0], lights[1], lights[2]],
+        sun: [lights[8], lights[9], lights[10]],
       },
       transforms: buffers.transforms.buffer,
       material_of: buffers.materialOf.buffer,
@@ -127,15 +130,16 @@ export class SceneView implements Disposable {
   /** Binds the surroundings that a look asks for, and gives its shader; or nothing if it is not to be drawn. */
   #shaderFor(look: Look, { mesh }: Batch, context: RenderContext): ShaderInfo | undefined {
     const { environments, camera } = this.#setup, { light, probe } = look;
-    if (!light) return look.shader(mesh.colored, "ambient");
-    if (!context.targets.colors.length) return look.shader(mesh.colored, "none");
+    const conditions = (mesh.colored ? CONDITIONS.vertexColors : 0) | (this.#sunOnly ? CONDITIONS.sunOnly : 0);
+    if (!light) return look.shader(conditions);
+    if (!context.targets.colors.length) return look.shader(conditions | CONDITIONS.depthOnly);
     const environment = environments.get(probe ?? DEFAULTS[light]) ?? environments.get(DEFAULTS[light]);
     // Captures seldom have the probes that they are making, so there a mirror is absent and the rest do without.
     if (!camera.mirrored && (probe === undefined ? !environment && light === "mirror" : !environments.has(probe))) {
       const fix = probe === undefined ? "a probe or an environment" : `probes: { ${JSON.stringify(probe)}: … }`;
       throw new GraphError("invalid", `Cannot draw a material that reflects its surroundings. Give the pass ${fix}.`);
     }
-    if (!environment) return light === "mirror" ? undefined : look.shader(mesh.colored, "ambient");
+    if (!environment) return light === "mirror" ? undefined : look.shader(conditions);
     const { specular, irradiance, brdf } = environment;
     if (light === "environment" && !(irradiance && brdf)) {
       throw new GraphError(
@@ -147,7 +151,7 @@ export class SceneView implements Disposable {
       context.bind(reflection, { probe: specular, surroundings: surroundingsOf(this.#bound = environment) });
       if (irradiance && brdf) context.bind(ambience, { irradiance, brdf });
     }
-    return look.shader(mesh.colored, "environment");
+    return look.shader(conditions | CONDITIONS.environment | (environment.box ? CONDITIONS.boxed : 0));
   }
 
   [Symbol.dispose](): void {

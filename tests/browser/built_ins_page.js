@@ -83,12 +83,16 @@ function* graphs() {
   const views = {
     ambient: { target, probe: light.specular },
     environment: { target, environment: light },
+    boxed: { target, environment: { ...light, box: { min: [-9, -9, -9], max: [9, 9, 9], position: [0, 0, 0] } } },
     wireframe: { target, environment: light, override: { rasterizer: "wireframe" } },
     "depth only": { probe: light.specular },
   };
   for (const [name, options] of Object.entries(views)) {
     yield [`scenePass ${name}`, [options.target ?? depth], [light, scenePass({ scene, camera, depth, ...options })]];
   }
+
+  scene.lights = [{ kind: "directional", direction: [0, 0, -1] }];
+  yield ["scenePass with a sun", [target], [light, scenePass({ scene, camera, depth, ...views.environment })]];
 
   // Reading these back takes a shader.
   for (const more of [{ format: "depth24plus" }, { format: "depth24plus-stencil8" }, { samples: 4 }]) {
