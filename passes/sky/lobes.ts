@@ -22,17 +22,17 @@ export interface Lobe {
   readonly alpha: number;
 }
 
-/** A level's standard deviation, in its own texels. Any less, and its texels would not keep a sun's energy. */
-const BLUR = 0.7;
 /** The size of the pyramid's last level, and of the level that wide lobes are integrated over. */
 const SMALLEST = 8, COARSE = 16;
 /** Gaussians with more than this standard deviation, in radians, are wide. */
-const WIDE = 0.26;
+const WIDE = 0.29;
 /** How far a level's four taps lie from their centre, in its texels. */
 const TAP_OFFSET = 0.4;
 
 const texel = (size: number) => 2 / size;
-const variance = (size: number) => (BLUR * texel(size)) ** 2;
+
+/** The blur of a level. With less, the skewed texels at a cube's corners gain light; small levels can afford more. */
+const variance = (size: number) => ((size > 32 ? 0.7 : 0.9) * texel(size)) ** 2;
 
 function convolution(
   name: string,
@@ -55,7 +55,8 @@ function convolution(
 
 /** A lobe narrower than its texels would fall between them. */
 function alphaOf({ target, alpha }: Lobe): number {
-  return Math.min(1, Math.max(alpha, 0.6 * texel(target.extent().width)));
+  const size = target.extent().width;
+  return Math.min(1, Math.max(alpha, (size >= SMALLEST && size <= 32 ? 0.85 : 0.6) * texel(size)));
 }
 
 /** Splits a lobe into shares of the levels with these variances, and a wide rest. They add up to 1. */
@@ -89,7 +90,7 @@ function lobePasses(lobe: Lobe, blurred: Texture, { intensity = 1 }: Adjustments
   // A cube of a few texels would miss narrow Gaussians, so all of its lobe counts as wide, and is balanced.
   const tiny = size < SMALLEST;
   const sizes = Array.from({ length: mips }, (_, mip) => top >> mip);
-  const offsets = sizes.map((side) => side < size ? TAP_OFFSET * texel(side) : 0);
+  const offsets = sizes.map((side) => side === size ? 0 : TAP_OFFSET * texel(Math.min(side, size)));
   // Bilinear taps blur a level some more. Over a face, its texels are on average 0.72 as wide as at the centre.
   const { shares, wide: wideShare, cut } = split(
     alpha,
@@ -103,7 +104,7 @@ function lobePasses(lobe: Lobe, blurred: Texture, { intensity = 1 }: Adjustments
   const wide = texture("wide", { format: "rgba16float", dimension: "cube", size: wideSize });
   // The coarse level is blurred already, so the lobe narrows to make up for it.
   const alpha2 = alpha * alpha - Math.min(alpha * alpha, 0.4 * variance(COARSE) * (1 - alpha * alpha));
-  const mixture = { levels, count: used.length, wide: wideShare, balance: tiny ? mips - 1 : -1 };
+  const mixture = { levels, count: used.length, wide: wideShare, balance: tiny ? coarse : -1 };
   const ceiling = ceilingOf(target.format);
   return group(lobe.name, [
     convolution("wide", wideLobe, blurred.mip(coarse), wide, { sharpness: Math.min(cut, 1e3), alpha2, reach: 1 }),
