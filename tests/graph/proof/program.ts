@@ -176,7 +176,10 @@ function targetsOf(recipe: OperationRecipe, cells: readonly Cell[], last: Operat
 }
 
 export function program(recipe: Recipe, imports: Imports): Program {
-  const resources = recipe.resources.map((resource, i) => declare(resource, i, imports));
+  const alike = { shape: recipe.resources[0].shape, imported: undefined };
+  const resources = recipe.resources.map((given, i) =>
+    declare(recipe.busy ? { ...given, ...alike } : given, i, imports)
+  );
   const cells = resources.flatMap((resource) => resource.cells), operations: Operation[] = [];
   const histories: { operation: Operation; slot: keyof typeof READABLE; wanted: ReadRecipe }[] = [];
 

@@ -54,8 +54,8 @@ const frame = fc.record({
 });
 
 export const recipe = fc.record({
-  /** Every pass runs in every frame, so that nothing is kept and much is shared. */
-  busy: oneIn(4),
+  /** Every pass runs in every frame and every texture has one shape, so that nothing is kept and much is shared. */
+  busy: oneIn(3),
   resources: fc.array(resource, { minLength: 1, maxLength: 8, size: "max" }),
   operations: fc.array(operation, { minLength: 1, maxLength: 14, size: "max" }),
   list,
