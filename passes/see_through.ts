@@ -1,3 +1,7 @@
+import type { Texture } from "../graph/resources.ts";
+import { compareVersions, type Version } from "../graph/version.ts";
+import { GraphError } from "../shaders/error.ts";
+
 /**
  * What `scenePass` tells a later `skybox` on the same depth texture, through `context.state`.
  *
@@ -8,8 +12,19 @@
 export class SeeThrough implements Disposable {
   /** Whether the target was cleared to transparent black. */
   transparent = false;
-  /** Whether blended objects have been drawn on it. */
-  blended = false;
+  /** The versions of the depth texture whose passes drew blended objects. */
+  readonly blended = new Set<Version>();
+
+  /** Whether a sky that tests this version of the depth has to go underneath what its target holds. */
+  wanted({ format }: Texture, depth: Version): boolean {
+    if (!this.blended.size || ![...this.blended].some((version) => compareVersions(version, depth) <= 0)) return false;
+    if (this.transparent && /^(rgba|bgra)/.test(format)) return true;
+    throw new GraphError(
+      "invalid",
+      "Cannot draw the sky behind blended objects: that takes a target with alpha and no background. " +
+        `Or draw the scene in two passes, only: "opaque" before the sky and only: "blended" after it.`,
+    );
+  }
 
   [Symbol.dispose](): void {}
 }

@@ -113,13 +113,20 @@ const VIEW = {
   uniform: { rays: "mat3x3f", pixel: "vec2f", far: "f32", intensity: "f32", ceiling: "f32", taps: "u32" },
 } as const;
 
-type SkyShader = ShaderInfo<{ view: typeof VIEW; sky: { texture: "2d" | "cube" }; taps: { sampler: "linear" } }>;
+export type SkyShader = ShaderInfo<{ view: typeof VIEW; sky: { texture: "2d" | "cube" }; taps: { sampler: "linear" } }>;
+
+const UNDER: GPUBlendState = { color: { srcFactor: "one-minus-dst-alpha", dstFactor: "one" }, alpha: {} };
 
 const made = new Map<string, ShaderInfo>();
 
 /** Draws a sky on the far plane, with one tap a pixel or with `view.taps` squared. */
-export function skyShader(shape: "2d" | "cube", format: GPUTextureFormat, manyTaps: boolean): SkyShader {
-  const key = `${shape} ${format} ${manyTaps}`, { filterable } = formatInfo(format);
+export function skyShader(
+  shape: "2d" | "cube",
+  format: GPUTextureFormat,
+  manyTaps: boolean,
+  underneath: boolean,
+): SkyShader {
+  const key = `${shape} ${format} ${manyTaps} ${underneath}`, { filterable } = formatInfo(format);
   if (!made.has(key)) {
     made.set(
       key,
@@ -127,6 +134,7 @@ export function skyShader(shape: "2d" | "cube", format: GPUTextureFormat, manyTa
         name: "sky",
         rasterizer: "cull-none",
         depth: "less-equal",
+        blend: underneath ? UNDER : undefined,
         constants: { CLEAN: format === "rgb9e5ufloat" || format.includes("unorm") },
         bindings: {
           view: VIEW,

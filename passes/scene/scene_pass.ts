@@ -91,7 +91,8 @@ export function scenePass(options: ScenePassOptions): Pass {
       const blended = context.state(SceneView, setup).draw(pass, context);
       const seeThrough = context.state(SeeThrough, depth.resource);
       if (targets[0]?.first) seeThrough.transparent = !background?.some(Boolean);
-      seeThrough.blended = blended || (seeThrough.blended && !targets[0]?.first);
+      if (blended) seeThrough.blended.add(depth.version);
+      else seeThrough.blended.delete(depth.version);
     },
   });
 }

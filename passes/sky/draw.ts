@@ -1,8 +1,9 @@
 import { mat3, vec3 } from "gl-matrix";
-import type { RenderContext } from "../../graph/context.ts";
+import type { RenderContext, Values } from "../../graph/context.ts";
 import type { Size } from "../../graph/resources.ts";
 import { GraphError } from "../../shaders/error.ts";
-import { skyShader } from "../../shaders/sky.wgsl.ts";
+import { type SkyShader, skyShader } from "../../shaders/sky.wgsl.ts";
+import type { Orientation } from "../../shaders/states.ts";
 import type { Source } from "./source.ts";
 import type { Spot } from "./spots.ts";
 
@@ -14,6 +15,8 @@ export interface SkyView {
   readonly rotation: number;
   readonly intensity: number;
   readonly reversedDepth?: boolean;
+  /** Whether it shows through what the target holds, by the target's alpha. */
+  readonly underneath?: boolean;
   /** Taps along each side of a pixel. */
   readonly taps: number;
   /** Taps along each side of a texel, in the sky's bright spots. */
@@ -71,32 +74,53 @@ function rectangleOf({ direction, radius }: Spot, toClip: mat3, [width, height]:
   return ahead && left < right && top < bottom ? [left, top, right - left, bottom - top] as const : undefined;
 }
 
-/** Draws a sky over the whole target, then its bright spots again with as many taps as their energy needs. */
-export function drawSky(pass: GPURenderPassEncoder, context: RenderContext, source: Source, view: SkyView): void {
-  const { texture: sky, spots = [] } = source, { size } = context, rays = intoSky(view, source.leftHanded);
-  const pixel = pixelAngle(rays, size);
-  const draw = (taps: number) => {
-    context.use(skyShader(sky.dimension as "2d" | "cube", sky.format, taps > 1), {
+/** One draw of a sky, over part of the target. */
+export interface SkyDraw {
+  readonly shader: SkyShader;
+  readonly values: Values<NonNullable<SkyShader["bindings"]>>;
+  readonly rectangle: readonly [number, number, number, number];
+}
+
+/** The draws for a view: the whole target, and the sky's bright spots again with as many taps as their energy needs. */
+export function skyDraws({ size, targets }: RenderContext, source: Source, view: SkyView): SkyDraw[] {
+  const { texture: sky, spots = [] } = source, rays = intoSky(view, source.leftHanded), pixel = pixelAngle(rays, size);
+  const draw = (taps: number, rectangle: SkyDraw["rectangle"]): SkyDraw => ({
+    shader: skyShader(sky.dimension as "2d" | "cube", sky.format, taps > 1, !!view.underneath),
+    rectangle,
+    values: {
       sky,
       view: {
         rays,
         pixel: [2 / size[0], 2 / size[1]],
         far: view.reversedDepth ? 0 : 1,
         intensity: safeIntensity(view.intensity),
-        ceiling: ceilingOf(context.targets.colors[0]),
+        ceiling: ceilingOf(targets.colors[0]),
         taps: Math.min(taps, MOST_TAPS),
       },
-    }, view);
-    pass.draw(3);
-  };
-  draw(view.taps);
+    },
+  });
 
+  const draws = [draw(view.taps, [0, 0, size[0], size[1]])];
   let toClip: mat3 | undefined;
   for (const spot of spots) {
     const taps = Math.ceil(pixel / spot.texel * view.spotTaps);
     const rectangle = taps > view.taps && rectangleOf(spot, toClip ??= mat3.invert([], rays)!, size);
-    if (!rectangle) continue;
-    pass.setScissorRect(...rectangle);
-    draw(taps);
+    if (rectangle) draws.push(draw(taps, rectangle));
+  }
+  // Underneath, it is the first draw of a pixel that stays.
+  return view.underneath ? draws.reverse() : draws;
+}
+
+/** Records the draws. */
+export function drawSky(
+  pass: GPURenderPassEncoder,
+  context: RenderContext,
+  draws: readonly SkyDraw[],
+  view?: Orientation,
+): void {
+  for (let i = 0; i < draws.length; i++) {
+    if (draws.length > 1) pass.setScissorRect(...draws[i].rectangle);
+    context.use(draws[i].shader, draws[i].values, view);
+    pass.draw(3);
   }
 }

@@ -4,7 +4,7 @@ import type { Size, Texture } from "../../graph/resources.ts";
 import { formatInfo } from "../../shaders/formats.ts";
 import { type Live, now } from "../live.ts";
 import { generateMips } from "../mips.ts";
-import { drawSky } from "./draw.ts";
+import { drawSky, skyDraws } from "./draw.ts";
 import { refusal, type Sky, type Source, sourceOf } from "./source.ts";
 import { FACE_RAYS, texelAngle } from "./sphere.ts";
 
@@ -76,13 +76,8 @@ export function resample(source: Source, target: Texture, adjustments: Adjustmen
       run(pass, _, context) {
         const degrees = now(rotation), turned = degrees % 90 !== 0, taps = tapsFor(source, span, size, turned);
         const linedUp = dimension === "cube" && !turned && Number.isInteger(span);
-        drawSky(pass, context, source, {
-          rays,
-          rotation: degrees,
-          intensity: now(intensity),
-          taps,
-          spotTaps: linedUp ? 0 : 6,
-        });
+        const view = { rays, rotation: degrees, intensity: now(intensity), taps, spotTaps: linedUp ? 0 : 6 };
+        drawSky(pass, context, skyDraws(context, source, view));
       },
     })
   );

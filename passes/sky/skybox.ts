@@ -1,8 +1,9 @@
 import { type Pass, renderPass } from "../../graph/passes.ts";
-import type { Texture } from "../../graph/resources.ts";
+import type { Size, Texture } from "../../graph/resources.ts";
 import type { Camera } from "../../scene/camera.ts";
 import { type Live, now } from "../live.ts";
-import { drawSky, pixelAngle } from "./draw.ts";
+import { SeeThrough } from "../see_through.ts";
+import { drawSky, pixelAngle, type SkyDraw, skyDraws, type SkyView } from "./draw.ts";
 import { type Sky, sourceOf } from "./source.ts";
 import { texelAngle } from "./sphere.ts";
 
@@ -28,7 +29,7 @@ export interface SkyboxOptions {
 const SUN_RADIUS = 0.0046;
 
 /**
- * Draws a sky on the far plane, wherever nothing is nearer.
+ * Draws a sky on the far plane, wherever nothing is nearer, and underneath the blended objects of a `scenePass`.
  *
  * @example
  * ```ts
@@ -41,6 +42,8 @@ const SUN_RADIUS = 0.0046;
 export function skybox(options: SkyboxOptions): Pass {
   const { target, depth, camera, rotation = 0, intensity = 1, name = `skybox:${target.name}` } = options;
   const source = sourceOf(options.sky, name, "draw the sky"), { dimension } = source.texture;
+  // A view that has not changed, as a probe's seldom does, keeps its draws.
+  let last: { view: SkyView; size: Size; draws: SkyDraw[] } | undefined;
   return renderPass(name, {
     reads: { sky: source.texture },
     color: [target],
@@ -48,17 +51,30 @@ export function skybox(options: SkyboxOptions): Pass {
     dependsOn: () => [camera.revision, now(rotation), now(intensity)],
     run(pass, _, context) {
       const { size } = context, rays = camera.matrices(size[0] / size[1]).skyRays;
-      const { width, height } = context.extent(source.texture), texel = texelAngle({ width, height, dimension });
-      // A bilinear tap spans two texels. Where the sun's place is known, it gets taps of its own and the rest need few.
-      const spacing = Math.max(1.3 * texel, source.spots ? 2 * texel : SUN_RADIUS);
-      drawSky(pass, context, source, {
-        rays,
-        rotation: now(rotation),
-        intensity: now(intensity),
-        reversedDepth: camera.reversedDepth,
-        taps: Math.min(Math.ceil(pixelAngle(rays, size) / spacing - 1e-3), source.spots ? 4 : 32),
-        spotTaps: 2,
-      });
+      const turn = now(rotation), scale = now(intensity);
+      const underneath = !!depth && !target.first &&
+        context.state(SeeThrough, depth.resource).wanted(target, depth.version);
+      if (
+        last?.view.rays !== rays || last.size !== size || last.view.rotation !== turn ||
+        last.view.intensity !== scale ||
+        last.view.underneath !== underneath
+      ) {
+        const texel = texelAngle({ ...context.extent(source.texture), dimension });
+        // A bilinear tap spans two texels. Where the sun's place is known, it gets taps of its own and the rest need few.
+        const spacing = Math.max(1.3 * texel, source.spots ? 2 * texel : SUN_RADIUS);
+        const taps = Math.min(Math.ceil(pixelAngle(rays, size) / spacing - 1e-3), source.spots ? 4 : 32);
+        const view = {
+          rays,
+          rotation: turn,
+          intensity: scale,
+          reversedDepth: camera.reversedDepth,
+          underneath,
+          taps,
+          spotTaps: 2,
+        };
+        last = { view, size, draws: skyDraws(context, source, view) };
+      }
+      drawSky(pass, context, last.draws, camera);
     },
   });
 }

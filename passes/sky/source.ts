@@ -23,9 +23,8 @@ export function refusal(name: string, action: string, why: string, about?: Textu
   return new GraphError("invalid", `Cannot ${action}: ${why}`, { passes: [name], resource: about?.resource.name });
 }
 
-// One texture for each image, however many passes show it. Names are numbered because a graph's must differ.
+// One texture for each image, however many passes show it.
 const sources = new WeakMap<TextureData, Source>();
-let named = 0;
 
 /** A packed copy is as large as the image and needed only for the upload, so it is left to be collected. */
 function packed(image: TextureData): TextureData {
@@ -53,7 +52,7 @@ function fromImage(image: TextureData, own?: Texture): Source {
   let source = sources.get(image);
   if (!source) {
     const data = needsPacking(image.format) ? packed(image) : { ...image, mips: undefined };
-    const texture = own && !needsPacking(image.format) ? own : dataTexture(`sky image ${++named}`, data);
+    const texture = own && !needsPacking(image.format) ? own : dataTexture("sky image", data);
     source = { texture, leftHanded: !!image.leftHanded, spots: isDim(data.format) ? [] : findSpots(data) };
     sources.set(image, source);
   }
