@@ -24,14 +24,21 @@ import {
 const { args, pose } = C, importedMs = C.now(), SIZE = 256;
 const device = await requestDevice();
 const canvas = new OffscreenCanvas(C.W, C.H), context = canvas.getContext("webgpu") as GPUCanvasContext;
-context.configure({ device, format: "rgba8unorm", usage: GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC });
+context.configure({
+  device,
+  format: "rgba8unorm",
+  usage: GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC,
+});
 
 const data = new Uint16Array(6 * SIZE * SIZE * 4);
 C.skyFaces(SIZE).forEach((face, i) => data.set(face, i * face.length));
 const sky = dataTexture("sky", { format: "rgba16float", dimension: "cube", width: SIZE, height: SIZE, data });
 
 const camera = new Camera({ position: C.EYE, fov: C.FOV, near: 0.1, far: 100 }), lines = new DebugLines();
-const scene = new Scene({ lights: [{ kind: "directional", direction: C.SUN.map((x) => -x) }], ambient: [0.2, 0.2, 0.2] });
+const scene = new Scene({
+  lights: [{ kind: "directional", direction: C.SUN.map((x) => -x) }],
+  ambient: [0.2, 0.2, 0.2],
+});
 const mesh = boxMesh(C.BOX), materials = C.COLORS.map((color) => litMaterial({ color, shininess: 30 }));
 const boxes = Array.from({ length: args.n }, (_, i) => scene.add({ mesh, material: materials[i % 8] }));
 const mirror = scene.add({ mesh: sphereMesh(C.RADIUS, 64), material: mirrorMaterial() });

@@ -36,7 +36,7 @@ export interface PassTiming {
    * Everything besides its resources that the pass's result depends on. With it, the pass runs only when one of these
    * values (compared by `Object.is`) or an input has changed. Without it, the pass runs every frame.
    */
-  readonly dependsOn?: () => readonly unknown[];
+  readonly dependsOn?: (graphSize: Size) => readonly unknown[];
   /** While this says no, the pass waits and its readers get its last result. Frames with a new plan run regardless. */
   readonly when?: Gate;
   /** Keeps the pass even if no output needs it. */

@@ -20,11 +20,13 @@ export interface Prepared {
 function prepare(device: GPUDevice, options: GraphOptions, extraUsage: number): Prepared {
   const compiled = runStages(options), { allocations } = compiled.placement;
   checkLimits(allocations, device);
-  for (const allocation of extraUsage ? allocations : []) {
+  for (const allocation of allocations) {
     const { format } = allocation.shape;
-    if (allocation.memories[0].source) continue;
-    if (!format) allocation.usage |= BUFFER_USAGE["copy-dst"];
-    else allocation.usage |= formatInfo(format).renderable ? extraUsage : extraUsage & TEXTURE_USAGE.sampled;
+    // A kept result has to stay in the same texture through an observed frame, so it can always be sampled.
+    const extra = allocation.kept ? TEXTURE_USAGE.sampled : extraUsage;
+    if (!extra || allocation.memories[0].source) continue;
+    if (format) allocation.usage |= formatInfo(format).renderable ? extra : extra & TEXTURE_USAGE.sampled;
+    else allocation.usage |= BUFFER_USAGE["copy-dst"];
   }
   return { compiled, afterFrame: compiled.listed.filter(({ pass }) => pass.afterFrame) };
 }
@@ -75,9 +77,13 @@ export class Plans {
 
   /** The same for an observer, who sees each pass alone and samples every target. */
   observed(): Compiled {
-    const optimize = { ...optimizations(this.options), merge: false, skip: false, discard: false };
-    return prepare(this.#device, { ...this.options, optimize }, TEXTURE_USAGE.sampled | TEXTURE_USAGE.attachment)
-      .compiled;
+    const optimize = { ...optimizations(this.options), merge: false, discard: false };
+    const { compiled } = prepare(
+      this.#device,
+      { ...this.options, optimize },
+      TEXTURE_USAGE.sampled | TEXTURE_USAGE.attachment,
+    );
+    return { ...compiled, standsFor: this.current.compiled };
   }
 
   setEnabled(name: string, enabled: boolean): void {

@@ -1,6 +1,6 @@
 /** Counts what passes ask of their encoders. */
 
-import { cached } from "../shaders/pipeline_cache.ts";
+import { cached } from "../shaders/memo.ts";
 import type { Counts, PipelineUse } from "./report.ts";
 
 /** What one pass or bundle encoder was asked. */

@@ -24,7 +24,7 @@ export interface FullscreenOptions<B extends Bindings, Pieces extends readonly S
   /** Pieces whose WGSL it uses. `values` also has the values for their bindings. */
   readonly include?: Pieces;
   /** Lets the pass be skipped until this, an input or a uniform changes. Without it, the pass runs every frame. */
-  readonly dependsOn?: () => readonly unknown[];
+  readonly dependsOn?: (graphSize: Size) => readonly unknown[];
   /** Where it draws; several for several `@location`s. */
   readonly target: ColorTarget | readonly ColorTarget[];
   /** A depth attachment, for a stencil test or to write `frag_depth`. */
@@ -98,8 +98,8 @@ export function fullscreenPass<
     color,
     depth: depthTarget,
     bypass,
-    dependsOn: dependsOn && ((graphSize: Size = [1, 1]) => {
-      const own = dependsOn(), first = (color[0] ?? depthTarget) as ColorTarget | DepthTarget;
+    dependsOn: dependsOn && ((graphSize) => {
+      const own = dependsOn(graphSize), first = (color[0] ?? depthTarget) as ColorTarget | DepthTarget;
       const { width, height } = ("target" in first ? first.target : "test" in first ? first.test : first).extent(
         graphSize,
       );

@@ -97,7 +97,7 @@ export function spread(parts: readonly Group[], perFrame: number, publish: Pass,
     return twins.get(handle) as T;
   }
 
-  const gates = rounds(frames, () => leaves.flatMap((pass) => pass.dependsOn ? [pass.dependsOn()] : []));
+  const gates = rounds(frames, () => leaves.flatMap((pass) => pass.dependsOn ? [pass.dependsOn(size)] : []));
   return [
     group("inputs", copies.map((copy) => copyPass(copy.target.name, copy)), { when: gates.start }),
     ...opened.map((part, i) => ({

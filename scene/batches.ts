@@ -1,4 +1,4 @@
-import { idOf } from "../shaders/identity.ts";
+import { idOf } from "../shaders/memo.ts";
 import { CONDITIONS, type Look } from "./material.ts";
 import type { Mesh } from "./mesh.ts";
 import { grown } from "./transforms.ts";

@@ -1,8 +1,7 @@
 import type { Sampler } from "../shaders/bindings.ts";
 import { GraphError } from "../shaders/error.ts";
-import { idOf } from "../shaders/identity.ts";
 import { type Features, type MapName, MAPS, materialShader } from "../shaders/materials.wgsl.ts";
-import { cached } from "../shaders/pipeline_cache.ts";
+import { cached, idOf } from "../shaders/memo.ts";
 import type { ShaderInfo } from "../shaders/shader_info.ts";
 import type { TextureData } from "../shaders/texture_data.ts";
 import type { Vec3 } from "./camera.ts";

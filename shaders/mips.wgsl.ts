@@ -21,6 +21,7 @@ fn weight_of(texel: vec2u, step: f32) -> f32 {
 }
 
 // The mean of what a texel covers in the mip above. Along an odd side that is parts of three texels.
+// It is summed as differences from the first, so that a flat colour stays exactly what it is.
 fn shrink(texel: vec2u, layer: u32) -> vec4f {
   let size = textureDimensions(above);
   let step = 2 / f32(size.x);
@@ -30,15 +31,18 @@ fn shrink(texel: vec2u, layer: u32) -> vec4f {
     let c = a + vec2u(0, 1);
     let d = a + 1;
     let weights = vec4f(weight_of(a, step), weight_of(b, step), weight_of(c, step), weight_of(d, step));
-    let four = mat4x4f(
-      textureLoad(above, a, layer, 0), textureLoad(above, b, layer, 0),
-      textureLoad(above, c, layer, 0), textureLoad(above, d, layer, 0),
+    let first = textureLoad(above, a, layer, 0);
+    let others = mat3x4f(
+      textureLoad(above, b, layer, 0) - first,
+      textureLoad(above, c, layer, 0) - first,
+      textureLoad(above, d, layer, 0) - first,
     );
-    return four * (weights / dot(weights, vec4f(1)));
+    return first + others * (weights.yzw / dot(weights, vec4f(1)));
   }
   let below = max(size / 2, vec2u(1));
   let start = texel * size; // in units of 1 / below texels, which keeps the edges whole
   let end = start + size;
+  let first = textureLoad(above, start / below, layer, 0);
   var sum = vec4f();
   var total = 0.0;
   for (var y = start.y / below.y; y * below.y < end.y; y++) {
@@ -46,11 +50,11 @@ fn shrink(texel: vec2u, layer: u32) -> vec4f {
       let at = vec2u(x, y);
       let part = vec2f(min(end, (at + 1) * below) - max(start, at * below));
       let weight = part.x * part.y * weight_of(at, step);
-      sum += textureLoad(above, at, layer, 0) * weight;
+      sum += (textureLoad(above, at, layer, 0) - first) * weight;
       total += weight;
     }
   }
-  return sum / total;
+  return first + sum / total;
 }`,
 });
 

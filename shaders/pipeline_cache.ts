@@ -1,6 +1,7 @@
 import { assemble, type Assembly, explainWgslError } from "./assemble.ts";
 import { type Bindings, type Sampler, samplerDescriptor, type Slot, slotOf } from "./bindings.ts";
 import { GraphError } from "./error.ts";
+import { cached } from "./memo.ts";
 import type { ShaderInfo } from "./shader_info.ts";
 import { SharedObjects } from "./shared_objects.ts";
 import { type Orientation, statesOf, type Targets } from "./states.ts";
@@ -29,17 +30,6 @@ export interface Program {
 
 /** What a pass sets before it draws or dispatches. */
 export type Pipeline = Built<GPURenderPipeline | GPUComputePipeline>;
-
-/** Looks `key` up in `map`, having made its value if there was none. */
-export function cached<K, V>(
-  map: { get(key: K): V | undefined; set(key: K, value: V): unknown },
-  key: K,
-  make: () => V,
-): V {
-  let value = map.get(key);
-  if (value === undefined) map.set(key, value = make());
-  return value;
-}
 
 function cannotCompile(info: ShaderInfo, why: string, code: "shader" | "limit" = "shader"): GraphError {
   return new GraphError(code, `Cannot compile shader "${info.name ?? "unnamed"}": ${why}`);

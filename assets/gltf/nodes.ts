@@ -2,7 +2,7 @@ import type { Material, Node, Primitive, Texture } from "@gltf-transform/core";
 import type { InstancedMesh, Visibility } from "@gltf-transform/extensions";
 import { mat4 } from "gl-matrix";
 import type { ObjectOptions } from "../../scene/scene.ts";
-import { cached } from "../../shaders/pipeline_cache.ts";
+import { cached } from "../../shaders/memo.ts";
 import type { TextureData } from "../../shaders/texture_data.ts";
 import { AssetError, corrupt } from "../error.ts";
 import type { Model } from "../model.ts";

@@ -15,6 +15,8 @@ import { schedule } from "./schedule.ts";
 
 /** All that the stages have worked out. The executor runs from this, and a `Plan` is its public face. */
 export interface Compiled {
+  /** Set on the plan of an observed frame: the ordinary plan, which has already asked the gates. */
+  readonly standsFor?: Compiled;
   readonly size: Size;
   readonly listed: readonly Listed[];
   /** The full names of the passes and the groups. */

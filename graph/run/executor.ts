@@ -1,5 +1,6 @@
 import { Binder } from "../../shaders/binder.ts";
-import { cached, PipelineCache } from "../../shaders/pipeline_cache.ts";
+import { cached, idOf } from "../../shaders/memo.ts";
+import { PipelineCache } from "../../shaders/pipeline_cache.ts";
 import type { Compiled } from "../compile/compile.ts";
 import type { Listed, Node } from "../compile/model.ts";
 import type { PassOutcome } from "../plan.ts";
@@ -7,7 +8,6 @@ import { spoil } from "./commands.ts";
 import { diagnose } from "./diagnose.ts";
 import { Faults } from "./faults.ts";
 import { Freshness } from "./freshness.ts";
-import { idOf } from "./identity.ts";
 import { Objects } from "./objects.ts";
 import type { FrameObserver } from "./observer.ts";
 import { Pool } from "./pool.ts";

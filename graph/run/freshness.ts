@@ -1,9 +1,8 @@
-import { cached } from "../../shaders/pipeline_cache.ts";
+import { cached, idOf } from "../../shaders/memo.ts";
 import type { Compiled } from "../compile/compile.ts";
 import type { Memory, Node } from "../compile/model.ts";
 import type { Gate } from "../passes.ts";
 import type { PassOutcome } from "../plan.ts";
-import { idOf } from "./identity.ts";
 import type { Objects } from "./objects.ts";
 import { blame, type Runner } from "./runner.ts";
 
@@ -64,6 +63,7 @@ export class Freshness {
   /** Moves to another plan. Results that both plans keep in the same place stay good. */
   adopt(compiled: Compiled, objects: Objects, runnerOf: (node: Node) => Runner | undefined): void {
     const earlier = new Map(this.#entries.map((entry) => [entry.signature, entry]));
+    const same = compiled.standsFor !== undefined || compiled === this.#compiled?.standsFor;
     this.#compiled = compiled;
     this.#objects = objects;
     this.#entries = [];
@@ -82,7 +82,7 @@ export class Freshness {
       }
     }
     this.#gates = [...new Set(this.#entries.flatMap(({ gates }) => gates ?? []))];
-    this.#ignoreGates = true;
+    if (!same) this.#ignoreGates = true;
   }
 
   /** Has every node run again, as soon as its gates allow. */
@@ -100,7 +100,7 @@ export class Freshness {
     const { name, listed } = entry.node.task;
     let values: readonly unknown[];
     try {
-      values = listed!.off ? [] : listed!.pass.dependsOn!();
+      values = listed!.off ? [] : listed!.pass.dependsOn!(this.#compiled.size);
       if (!Array.isArray(values)) throw new Error("its dependsOn must return an array.");
       for (let i = 0; i < entry.imports.length; i++) {
         const memory = entry.imports[i];
@@ -135,6 +135,11 @@ export class Freshness {
 
   /** Decides which nodes run in this frame. Index loops keep it cheap before the JIT has warmed up. */
   decide(frame: number): void {
+    if (this.#compiled.standsFor) {
+      for (const entry of this.#entries) entry.ran = undefined;
+      this.#due = [];
+      return this.#entries.forEach((entry) => this.#mark(entry, "the frame was inspected"));
+    }
     const { blind, forces } = this.#compiled.keeping, entries = this.#entries, due = this.#due = [] as Entry[];
     this.#closed = this.#closedGates(frame);
     for (let i = 0; i < entries.length; i++) {

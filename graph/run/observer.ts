@@ -12,7 +12,7 @@ export interface Written {
   readonly range: { readonly mip: number; readonly mips: number; readonly layer: number; readonly layers: number };
 }
 
-/** Watches one frame, in which every pass has a GPU pass to itself and nothing is skipped or discarded. */
+/** Watches one frame. Every pass that no gate holds back runs, in a GPU pass of its own, and nothing is discarded. */
 export interface FrameObserver {
   /** Where the pass's GPU pass should write its timestamps. */
   timestamps(pass: string): GPURenderPassTimestampWrites | undefined;

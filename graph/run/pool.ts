@@ -1,10 +1,10 @@
 import { GraphError } from "../../shaders/error.ts";
 import { formatInfo, layerLayout, mipSide } from "../../shaders/formats.ts";
+import { idOf } from "../../shaders/memo.ts";
 import type { TextureData } from "../../shaders/texture_data.ts";
 import type { Allocation } from "../compile/allocate.ts";
 import type { Memory, Shape } from "../compile/model.ts";
 import { codeOf, type Faults } from "./faults.ts";
-import { idOf } from "./identity.ts";
 
 /** A texture or a buffer. */
 export type GpuObject = GPUTexture | GPUBuffer;

@@ -1,4 +1,4 @@
-import { cached } from "../../shaders/pipeline_cache.ts";
+import { cached } from "../../shaders/memo.ts";
 
 /** A class whose instances outlive a frame. */
 export type StateType = new (device: GPUDevice, key: never) => Disposable;

@@ -1,0 +1,11 @@
+/** The examples that can be run, each with a line for the gallery. */
+export const EXAMPLES: Readonly<Record<string, string>> = {
+  mirror: "A mirror sphere with a live probe, among orbiting shapes and their colliders.",
+  deferred: "A shadow map, a G-buffer, lighting, temporal accumulation, bloom and auto-exposure.",
+  roughness: "Metal and plastic from smooth to rough, lit by the sky alone.",
+  skybox: "A normal-mapped cube under a panorama.",
+  colliders: "Colliders that follow their objects, and other debug shapes.",
+  shader_states: "Above: cull-back, cull-front, cull-none and wireframe. Below: less, less-equal, greater, " +
+    "greater-equal, equal, always and off, for strips in front of, on and behind a card.",
+  custom_pass: "A post effect of your own, whose WGSL reloads when you save it.",
+};
