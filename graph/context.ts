@@ -22,6 +22,8 @@ export interface PassContext {
   use<B extends Bindings>(shader: ShaderInfo<B>, values: NoInfer<Values<B>>, view?: Orientation): void;
   /** Gives the values for an included piece's bindings, for every later `use` in this run. */
   bind<B extends Bindings>(piece: ShaderInfo<B>, values: NoInfer<Values<B>>): void;
+  /** Copies vertices or indices to the GPU for this frame alone, and says where they are. */
+  upload(data: ArrayBufferView): { readonly buffer: GPUBuffer; readonly offset: number };
   /** The size of a texture in this graph. */
   extent(texture: Texture): Extent;
   /**

@@ -65,6 +65,7 @@ function redirected(pass: Leaf, held: <T>(value: T) => T): Pass {
         targets,
         use: (shader, values, view) => context.use(shader, swap(values), view),
         bind: (piece, values) => context.bind(piece, swap(values)),
+        upload: (data) => context.upload(data),
         extent: (texture) => context.extent(texture),
         state: (Type, key) => context.state(Type, key),
       } satisfies RenderContext,

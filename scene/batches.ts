@@ -15,6 +15,8 @@ export interface Batch {
   count: number;
   /** Its objects, hidden ones too, which keep its mesh and maps on the GPU. */
   members: number;
+  /** Its place in drawing order. */
+  rank: number;
 }
 
 /** Where an object is among the batches. */
@@ -49,7 +51,8 @@ export class Batches {
     const grouped = [...byShader.values()].flatMap((list) =>
       [...Map.groupBy(list, ({ look }) => look.key).values()].flat()
     );
-    return this.#sorted = grouped.sort((a, b) => a.look.order - b.look.order);
+    grouped.sort((a, b) => a.look.order - b.look.order).forEach((batch, i) => batch.rank = i);
+    return this.#sorted = grouped;
   }
 
   /** Moves an object to the batch that it now belongs in. */
@@ -60,7 +63,10 @@ export class Batches {
       const key = `${idOf(mesh)} ${flipped} ${look.key}`;
       batch = this.#byKey.get(key);
       if (!batch) {
-        this.#byKey.set(key, batch = { key, mesh, look, flipped, slots: new Uint32Array(1), count: 0, members: 0 });
+        this.#byKey.set(
+          key,
+          batch = { key, mesh, look, flipped, slots: new Uint32Array(1), count: 0, members: 0, rank: 0 },
+        );
         this.#sorted = this.#blind = undefined;
       }
       batch.members++;

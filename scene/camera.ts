@@ -97,27 +97,14 @@ export class Camera {
   /** A number that changes whenever the view does, for a pass's `dependsOn`. */
   get revision(): number {
     const { position: p, target: t, up, exclude } = this, seen = this.#seen;
-    const now = [
-      p[0],
-      p[1],
-      p[2],
-      t[0],
-      t[1],
-      t[2],
-      up[0],
-      up[1],
-      up[2],
-      this.fov,
-      this.near,
-      this.far,
-      this.height ?? 0,
-      Number(this.height !== undefined),
-    ];
-    let same = exclude.length === this.#excluded.length;
-    for (let i = 0; same && i < FIELDS; i++) same = now[i] === seen[i];
+    const height = this.height ?? 0, flat = this.height === undefined ? 0 : 1;
+    let same = p[0] === seen[0] && p[1] === seen[1] && p[2] === seen[2] && t[0] === seen[3] && t[1] === seen[4] &&
+      t[2] === seen[5] && up[0] === seen[6] && up[1] === seen[7] && up[2] === seen[8] && this.fov === seen[9] &&
+      this.near === seen[10] && this.far === seen[11] && height === seen[12] && flat === seen[13] &&
+      exclude.length === this.#excluded.length;
     for (let i = 0; same && i < exclude.length; i++) same = exclude[i] === this.#excluded[i];
     if (same) return this.#revision;
-    seen.set(now);
+    seen.set([p[0], p[1], p[2], t[0], t[1], t[2], up[0], up[1], up[2], this.fov, this.near, this.far, height, flat]);
     this.#excluded = [...exclude];
     this.#cached = undefined;
     return ++this.#revision;

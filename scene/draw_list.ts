@@ -23,6 +23,8 @@ export interface Selection {
 /** Planes that let every sphere through, but for one of radius minus infinity. */
 const EVERYWHERE = new Float64Array(20).map((_, i) => i % 4 === 3 ? 1e300 : 0);
 
+const NONE: readonly never[] = [];
+
 /** The four sides and the far plane, facing in. Little lies before the near plane that these do not catch. */
 function planesOf({ viewProjection: m }: CameraMatrices, reversedDepth: boolean): Float64Array {
   const planes = new Float64Array(20);
@@ -66,6 +68,7 @@ export class DrawList {
   draws: Draw[] = [];
   #matrices: CameraMatrices | undefined;
   #planes: Float64Array = EVERYWHERE;
+  readonly #radii: number[] = [];
 
   fill(contents: Contents, selection: Selection): void {
     const { spheres, capacity } = contents.transforms, { matrices, exclude } = selection;
@@ -73,17 +76,26 @@ export class DrawList {
     if (matrices !== this.#matrices) this.#planes = planesOf(this.#matrices = matrices, selection.reversedDepth);
 
     // Excluded objects get a radius that no plane lets through, so that the loop needs no test for them.
-    const radii = new Map<number, number>();
-    for (let i = 0; i < exclude.length; i++) {
-      const root = ObjectHandle.entryOf(exclude[i], contents);
-      if (root) { for (const { slot } of family(root)) radii.set(4 * slot + 3, spheres[4 * slot + 3]); }
+    const hidden = exclude.length ? this.#slotsOf(exclude, contents) : NONE, radii = this.#radii;
+    for (let i = 0; i < hidden.length; i++) {
+      radii[i] = spheres[4 * hidden[i] + 3];
+      spheres[4 * hidden[i] + 3] = -Infinity;
     }
-    for (const at of radii.keys()) spheres[at] = -Infinity;
     this.count = 0;
-    const opaque = selection.only === "blended" ? [] : this.#gather(contents, selection, false);
-    const blended = selection.only === "opaque" ? [] : this.#gather(contents, selection, true);
-    for (const [at, radius] of radii) spheres[at] = radius;
-    this.draws = blended.length ? [...opaque, ...this.#backToFront(blended, spheres, matrices.view)] : opaque;
+    this.draws = selection.only === "blended" ? [] : this.#gather(contents, selection, false);
+    const blended = selection.only === "opaque" ? NONE : this.#gather(contents, selection, true);
+    for (let i = hidden.length - 1; i >= 0; i--) spheres[4 * hidden[i] + 3] = radii[i];
+    if (blended.length) this.draws = this.draws.concat(this.#backToFront(blended, spheres, matrices.view));
+  }
+
+  #slotsOf(objects: readonly object[], contents: Contents): number[] {
+    const slots = [];
+    for (let i = 0; i < objects.length; i++) {
+      const root = ObjectHandle.entryOf(objects[i], contents);
+      if (root?.children) { for (const { slot } of family(root)) slots.push(slot); }
+      else if (root) slots.push(root.slot);
+    }
+    return slots;
   }
 
   #gather({ batches: { sorted }, transforms }: Contents, { cull }: Selection, blended: boolean): Draw[] {

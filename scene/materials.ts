@@ -101,7 +101,10 @@ function rowOf(options: AnyOptions): number[] {
   ].flat();
 }
 
-function variantsOf(features: Pick<Features, "model" | "maps" | "alphaMode">, states: RenderStates): Look["shader"] {
+function variantsOf(
+  features: Pick<Features, "model" | "maps" | "alphaMode" | "emissive">,
+  states: RenderStates,
+): Look["shader"] {
   const made: ShaderInfo[] = [];
   return (conditions) =>
     made[conditions] ??= {
@@ -143,8 +146,9 @@ function compile(model: Features["model"], options: AnyOptions): Compiled {
     ...alphaMode === "blend" && { blend: "alpha", depthWrite: false },
     ...structuredClone(options.states),
   };
-  const variant = JSON.stringify([model, maps, alphaMode, states]);
-  const shader = cached(shaders, variant, () => variantsOf({ model, maps, alphaMode }, states));
+  const features = { model, maps, alphaMode, emissive: !!options.emissive },
+    variant = JSON.stringify([features, states]);
+  const shader = cached(shaders, variant, () => variantsOf(features, states));
   const key = variant + JSON.stringify([values, probe, order], (_, value) => value?.data ? idOf(value) : value);
   const light = model === "mirror" ? "mirror" : model === "unlit" ? undefined : "environment";
   return {

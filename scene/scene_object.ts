@@ -43,6 +43,9 @@ export interface SceneObject {
   remove(): void;
 }
 
+/** The square of about the most that a 32-bit float holds. */
+const LARGEST = 1e76;
+
 const objects = new WeakMap<Entry, ObjectHandle>();
 
 /** Checks that something given as a material is one. */
@@ -155,36 +158,43 @@ export class ObjectHandle implements SceneObject {
     return this.#slot < 0;
   }
 
+  // These two are called for every moving object in every frame, so they are written out.
+
   setPosition(x: number, y: number, z: number): this {
-    return this.#setThree("move", 0, x, y, z);
+    const slot = this.#slot, contents = this.#contents, local = contents.transforms.local, at = slot * LOCAL;
+    if (slot < 0 || !(x * x + y * y + z * z < LARGEST)) throw this.#refuse("move", `${x}, ${y}, ${z} is not finite`);
+    const a = local[at], b = local[at + 1], c = local[at + 2];
+    local[at] = x;
+    local[at + 1] = y;
+    local[at + 2] = z;
+    if (a !== local[at] || b !== local[at + 1] || c !== local[at + 2]) contents.move(slot);
+    return this;
+  }
+
+  setRotation(x: number, y: number, z: number, w: number): this {
+    const slot = this.#slot, contents = this.#contents, local = contents.transforms.local, at = slot * LOCAL + 3;
+    const norm = x * x + y * y + z * z + w * w;
+    if (slot < 0 || !(norm > 1e-60 && norm < 1e60)) throw this.#refuse("turn", `${x}, ${y}, ${z}, ${w} is no rotation`);
+    const a = local[at], b = local[at + 1], c = local[at + 2], d = local[at + 3];
+    local[at] = x;
+    local[at + 1] = y;
+    local[at + 2] = z;
+    local[at + 3] = w;
+    if (d !== local[at + 3] || a !== local[at] || b !== local[at + 1] || c !== local[at + 2]) contents.move(slot);
+    return this;
   }
 
   setScale(x: number, y: number = x, z: number = x): this {
-    return this.#setThree("scale", 7, x, y, z);
-  }
-
-  #setThree(action: string, from: number, x: number, y: number, z: number): this {
-    const slot = this.#slot, { local } = this.#contents.transforms, at = slot * LOCAL + from;
-    if (slot < 0 || !(x * x + y * y + z * z < 1e76)) throw this.#refuse(action, `${x}, ${y}, ${z} is not finite`);
+    const { local } = this.#contents.transforms, at = this.#live("scale").slot * LOCAL + 7;
+    if (!(x * x + y * y + z * z < LARGEST)) throw this.#refuse("scale", `${x}, ${y}, ${z} is not finite`);
     if (local[at] === Math.fround(x) && local[at + 1] === Math.fround(y) && local[at + 2] === Math.fround(z)) {
       return this;
     }
     local[at] = x;
     local[at + 1] = y;
     local[at + 2] = z;
-    this.#contents.move(slot);
+    this.#contents.move(this.#slot);
     return this;
-  }
-
-  setRotation(x: number, y: number, z: number, w: number): this {
-    const slot = this.#slot, { local } = this.#contents.transforms, at = slot * LOCAL + 3;
-    const norm = x * x + y * y + z * z + w * w;
-    if (slot < 0 || !(norm > 1e-60 && norm < 1e60)) throw this.#refuse("turn", `${x}, ${y}, ${z}, ${w} is no rotation`);
-    if (local[at + 3] !== Math.fround(w)) {
-      local[at + 3] = w;
-      this.#contents.move(slot);
-    }
-    return this.#setThree("turn", 3, x, y, z);
   }
 
   setAxisAngle(axis: Vec3, degrees: number): this {

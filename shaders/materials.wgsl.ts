@@ -19,6 +19,7 @@ export type MapName = keyof typeof MAPS;
 export interface Features extends Shading {
   readonly maps: readonly MapName[];
   readonly alphaMode: "opaque" | "mask" | "blend";
+  readonly emissive: boolean;
   readonly vertexColors: boolean;
   /** Whether the environment is projected onto a box. */
   readonly boxed: boolean;
@@ -62,7 +63,7 @@ export function materialShader(features: Features): ShaderInfo {
   }).map(([name, type]) => ({ field: `${name}: ${type}`, value: `s.${name}` }));
   const used: Record<string, boolean> = {
     tint: true,
-    glow: model !== "unlit" || alphaMode === "mask",
+    glow: features.emissive || alphaMode === "mask",
     shine: model === "lit",
     factors: model === "pbr" || maps.includes("normalMap") || maps.includes("occlusionMap"),
   };

@@ -19,6 +19,10 @@ export interface Built<T> {
 export interface GroupLayout {
   readonly layout: GPUBindGroupLayout;
   readonly slots: readonly Slot[];
+  /** By slot: the declared sampler. */
+  readonly samplers: readonly (GPUSampler | undefined)[];
+  /** How many of the slots are uniforms. */
+  readonly uniforms: number;
 }
 
 /** A shader's text at one moment, compiled. */
@@ -66,7 +70,12 @@ export class PipelineCache {
       cached(this.#layoutOf, bindings, () =>
         cached(this.#layouts, JSON.stringify(bindings), () => {
           const slots = Object.entries(bindings).map(([name, binding], index) => slotOf(name, binding, index));
-          return { slots, layout: this.#device.createBindGroupLayout({ entries: slots.map((slot) => slot.entry) }) };
+          return {
+            slots,
+            layout: this.#device.createBindGroupLayout({ entries: slots.map((slot) => slot.entry) }),
+            samplers: slots.map(({ binding }) => "sampler" in binding ? this.sampler(binding.sampler) : undefined),
+            uniforms: slots.filter((slot) => slot.layout).length,
+          };
         }));
   }
 

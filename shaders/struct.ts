@@ -92,8 +92,7 @@ function numbers(type: string, path: string): Layout {
         if (typeof value !== "number") throw badValue(path, "a number", value);
         out[at] = value;
       } else if (list?.length !== count) throw badValue(path, `${count} numbers`, value);
-      else if (rows !== 3 || columns === 1) out.set(list, at);
-      else for (let i = 0; i < count; i++) out[at + i + Math.floor(i / 3)] = list[i];
+      else for (let i = 0; i < count; i++) out[at + (rows === 3 ? i + (i / 3 | 0) : i)] = list[i];
     },
   };
 }

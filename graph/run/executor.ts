@@ -1,3 +1,4 @@
+import { Arena } from "../../shaders/arena.ts";
 import { Binder } from "../../shaders/binder.ts";
 import { cached, idOf } from "../../shaders/memo.ts";
 import { PipelineCache } from "../../shaders/pipeline_cache.ts";
@@ -40,8 +41,9 @@ export class Executor implements Disposable {
 
   /** With `garbage`, memory that is not kept is spoiled before each frame. */
   constructor(device: GPUDevice, garbage: boolean) {
-    const cache = PipelineCache.of(device), binder = new Binder(device, cache), states = new StateStore(device);
-    this.#services = { device, cache, binder, states, shaders: new WeakMap(), frame: -1, observer: undefined };
+    const cache = PipelineCache.of(device), arena = new Arena(device);
+    const binder = new Binder(device, cache, arena), states = new StateStore(device);
+    this.#services = { device, cache, arena, binder, states, shaders: new WeakMap(), frame: -1, observer: undefined };
     this.#garbage = garbage;
     this.faults = new Faults(device);
     this.#pool = new Pool(device, this.faults, () => this.#recorder = this.finished = undefined);
@@ -72,7 +74,7 @@ export class Executor implements Disposable {
 
   /** Records and submits one frame. */
   run(compiled: Compiled, keepSpares: boolean, observer?: FrameObserver): void {
-    const services = this.#services, { device, binder, states } = services, ran: ReadyStep[] = [];
+    const services = this.#services, { device, arena, states } = services, ran: ReadyStep[] = [];
     let recorder: Recorder;
     this.#unheard = this.faults.idle ? 1 : this.#unheard + 1;
     if (this.#unheard % FRAMES_UNHEARD === 0) {
@@ -83,7 +85,7 @@ export class Executor implements Disposable {
       recorder = this.prepare(compiled, keepSpares);
       services.frame++;
       services.observer = observer;
-      binder.reset();
+      arena.reset();
       const encoder = device.createCommandEncoder(), { steps, objects } = recorder;
       if (this.#garbage) {
         compiled.placement.lives.forEach(({ memory, kept }) => kept || spoil(device, encoder, objects, memory));
@@ -93,7 +95,7 @@ export class Executor implements Disposable {
         if (runs) ran.push(step);
         recorder.record(encoder, step, runs, observer);
       }
-      binder.flush();
+      arena.flush();
       device.queue.submit([encoder.finish()]);
     };
     try {
@@ -128,6 +130,6 @@ export class Executor implements Disposable {
   [Symbol.dispose](): void {
     this.#recorder = this.finished = undefined;
     this.#runners.clear();
-    for (const owner of [this.#pool, this.#services.binder, this.#services.states]) owner[Symbol.dispose]();
+    for (const owner of [this.#pool, this.#services.arena, this.#services.states]) owner[Symbol.dispose]();
   }
 }

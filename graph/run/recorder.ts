@@ -19,7 +19,7 @@ export interface ReadyStep extends Step {
   descriptor?: GPURenderPassDescriptor;
 }
 
-const TRANSPARENT = [0, 0, 0, 0];
+const TRANSPARENT = { r: 0, g: 0, b: 0, a: 0 };
 
 /** Records a plan's steps, frame after frame. */
 export class Recorder {

@@ -1,3 +1,4 @@
+import type { Arena } from "../../shaders/arena.ts";
 import type { Binder, BoundGroup } from "../../shaders/binder.ts";
 import type { Bindings } from "../../shaders/bindings.ts";
 import { GraphError } from "../../shaders/error.ts";
@@ -19,6 +20,7 @@ import type { Held, StateStore } from "./state_store.ts";
 export interface Services {
   readonly device: GPUDevice;
   readonly cache: PipelineCache;
+  readonly arena: Arena;
   readonly binder: Binder;
   readonly states: StateStore;
   readonly shaders: WeakMap<ShaderInfo, Shader>;
@@ -47,6 +49,8 @@ export class Runner implements RenderContext {
   readonly #live = new Map<Shader, Program>();
   readonly #bound = new Map<Bindings, BoundGroup>();
   #runs = 0;
+  /** How many different things it has asked the store for in this run. */
+  #asked = 0;
   #task!: Task;
   #declared!: Declared;
   #graphSize!: Size;
@@ -88,6 +92,7 @@ export class Runner implements RenderContext {
 
   run(encoder: PassEncoder): void {
     const { name, listed } = this.#task, run = ++this.#runs;
+    this.#asked = 0;
     this.#encoder = encoder;
     try {
       const pass = listed!.pass as RenderPassOptions, resources = this.#declared.byKey;
@@ -102,7 +107,7 @@ export class Runner implements RenderContext {
       this.#encoder = undefined;
       if (this.#bound.size) this.#bound.clear();
     }
-    if (this.#held.size) this.release(run);
+    if (this.#held.size > this.#asked) this.release(run);
   }
 
   /** Lets go of the state that it did not ask for in run number `except`. */
@@ -136,7 +141,7 @@ export class Runner implements RenderContext {
       const { bindings, layout } = groups[i];
       const { group, offsets } = (bindings !== info.bindings && this.#bound.get(bindings)) ||
         binder.bind(layout, values as Values, this.#declared);
-      if (offsets.length) encoder.setBindGroup(i, group, offsets);
+      if (offsets) encoder.setBindGroup(i, group, offsets, 0, offsets.length);
       else encoder.setBindGroup(i, group);
     }
     if (info.stencil) encoder.setStencilReference(info.stencil.reference ?? 0);
@@ -148,14 +153,25 @@ export class Runner implements RenderContext {
     if (bindings) this.#bound.set(bindings, binder.bind(cache.layout(bindings), values as Values, this.#declared));
   }
 
+  upload(data: ArrayBufferView): { buffer: GPUBuffer; offset: number } {
+    const { buffer, words, offset } = this.#services.arena.take(data.byteLength);
+    if (data instanceof Uint32Array) words.u.set(data, offset / 4);
+    else new Uint8Array(words.u.buffer).set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength), offset);
+    return { buffer, offset };
+  }
+
   extent(texture: Texture): Extent {
     return texture.extent(this.#graphSize);
   }
 
   state<T extends Disposable, K extends object>(Type: new (device: GPUDevice, key: K) => T, key: K): T {
     const held = this.#services.states.get(Type, key);
-    if (!this.#held.has(held)) held.holders++;
-    this.#held.set(held, this.#runs);
+    const last = this.#held.get(held);
+    if (last === undefined) held.holders++;
+    if (last !== this.#runs) {
+      this.#held.set(held, this.#runs);
+      this.#asked++;
+    }
     return held.value as T;
   }
 }

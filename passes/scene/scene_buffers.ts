@@ -1,6 +1,6 @@
 import { dataOf, type Scene } from "../../scene/scene.ts";
 import { PAGE_SHIFT, type Transforms, WORLD } from "../../scene/transforms.ts";
-import { GrowingBuffer } from "../growing_buffer.ts";
+import { GrowingBuffer } from "./growing_buffer.ts";
 
 /** Changed pages this close are uploaded together, since a call costs about as much as copying the pages between. */
 const PAGE_GAP = 8;

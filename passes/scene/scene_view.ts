@@ -11,7 +11,6 @@ import { ambience, reflection, typedSceneData } from "../../shaders/scene.wgsl.t
 import type { ShaderInfo } from "../../shaders/shader_info.ts";
 import type { TextureData } from "../../shaders/texture_data.ts";
 import { forMesh, MeshBuffers, withFields } from "../draw_mesh.ts";
-import { GrowingBuffer } from "../growing_buffer.ts";
 import { now } from "../live.ts";
 import { DEFAULTS, type Environment, surroundingsOf } from "./environment.ts";
 import { MapTexture } from "./map_texture.ts";
@@ -29,13 +28,17 @@ type Named = Record<string, unknown>;
 export class SceneView implements Disposable {
   readonly #setup: SceneSetup;
   readonly #list = new DrawList();
-  readonly #instances: GrowingBuffer;
+  /** By the rank of the batch. */
+  readonly #meshes: MeshBuffers[] = [];
+  readonly #values: Named[] = [];
   #bound: Environment | undefined;
   #sunOnly = false;
+  /** The view's uniform, and the lights that it was made with. */
+  #view: Values<NonNullable<typeof typedSceneData.bindings>>["view"] | undefined;
+  #lights: Float32Array | undefined;
 
-  constructor(device: GPUDevice, setup: SceneSetup) {
+  constructor(_: GPUDevice, setup: SceneSetup) {
     this.#setup = setup;
-    this.#instances = new GrowingBuffer(device, "instances", GPUBufferUsage.VERTEX);
   }
 
   /** Draws the scene, and says whether any of it was blended. */
@@ -48,11 +51,12 @@ export class SceneView implements Disposable {
     // All that the scene has is asked for, in view or not, so that nothing is uploaded again as the camera turns.
     const buffers = context.state(SceneBuffers, scene);
     buffers.update(context.frame);
-    const values = new Map<Look, Named>(), batches = data.contents.batches.sorted;
+    const batches = data.contents.batches.sorted, meshes = this.#meshes, values = this.#values;
+    meshes.length = values.length = batches.length;
     for (let i = 0; i < batches.length; i++) {
-      const look = replacement ?? batches[i].look;
-      context.state(MeshBuffers, batches[i].mesh);
-      if (!values.has(look)) values.set(look, this.#valuesOf(look, context));
+      const { mesh, look } = batches[i], again = i > 0 && (replacement || look.key === batches[i - 1].look.key);
+      meshes[i] = context.state(MeshBuffers, mesh);
+      values[i] = again ? values[i - 1] : this.#valuesOf(replacement ?? look, context);
     }
 
     const matrices = camera.matrices(context.size[0] / context.size[1]), { reversedDepth, exclude } = camera;
@@ -63,10 +67,9 @@ export class SceneView implements Disposable {
       only,
       cull: optimize && (replacement?.bounded ?? true),
     });
-    this.#instances.reserve(list.slots.byteLength);
     if (!list.count) return false;
-    this.#instances.write(list.slots, 0, list.count);
-    pass.setVertexBuffer(1, this.#instances.buffer);
+    const instances = context.upload(list.slots.subarray(0, list.count));
+    pass.setVertexBuffer(1, instances.buffer, instances.offset);
     this.#bindView(context, data, buffers, matrices.viewProjection, matrices.view);
 
     let blended = false, lastShader: ShaderInfo | undefined, last: Batch | undefined;
@@ -77,12 +80,12 @@ export class SceneView implements Disposable {
       if (!shader) continue;
       shader = forMesh(states ? withFields(shader, states) : shader, batch.mesh);
       if (shader !== lastShader || batch.flipped !== last!.flipped || (!replacement && look.key !== last!.look.key)) {
-        context.use(shader, values.get(look) as Values<Bindings>, {
+        context.use(shader, values[batch.rank] as Values<Bindings>, {
           mirrored: camera.mirrored !== batch.flipped,
           reversedDepth,
         });
       }
-      const indices = context.state(MeshBuffers, batch.mesh).bind(pass, shader);
+      const indices = meshes[batch.rank].bind(pass, shader);
       if (optimize) pass.drawIndexed(indices, count, 0, 0, first);
       else for (let k = 0; k < count; k++) pass.drawIndexed(indices, 1, 0, 0, first + k);
       blended ||= !!shader.blend || shader.depthWrite === false || shader.depth === "off";
@@ -111,15 +114,19 @@ export class SceneView implements Disposable {
   ): void {
     const { position, height } = this.#setup.camera, end = lights.length - LIGHT_STRIDE;
     this.#sunOnly = end <= LIGHT_STRIDE && lights[3] === 0;
-    context.bind(typedSceneData, {
-      view: {
+    if (this.#view?.clip !== clip || this.#lights !== lights) {
+      this.#lights = lights;
+      this.#view = {
         clip,
         eye: height === undefined ? [position[0], position[1], position[2], 1] : [view[2], view[6], view[10], 0],
-        ambient: [lights[end], lights[end + 1], lights[end + 2]],
+        ambient: lights.subarray(end, end + 3),
         light_count: end / LIGHT_STRIDE,
-        to_sun: [lights[0], lights[1], lights[2]],
-        sun: [lights[8], lights[9], lights[10]],
-      },
+        to_sun: lights.subarray(0, 3),
+        sun: lights.subarray(8, 11),
+      };
+    }
+    context.bind(typedSceneData, {
+      view: this.#view,
       transforms: buffers.transforms.buffer,
       material_of: buffers.materialOf.buffer,
       materials: buffers.materials.buffer,
@@ -154,7 +161,5 @@ export class SceneView implements Disposable {
     return look.shader(conditions | CONDITIONS.environment | (environment.box ? CONDITIONS.boxed : 0));
   }
 
-  [Symbol.dispose](): void {
-    this.#instances[Symbol.dispose]();
-  }
+  [Symbol.dispose](): void {}
 }

@@ -1,0 +1,60 @@
+import { createWords, roundUp, type Words } from "./struct.ts";
+
+/** A buffer, and what this frame has put in it so far. */
+export interface Chunk {
+  readonly buffer: GPUBuffer;
+  readonly words: Words;
+  readonly size: number;
+  /** Where the latest `take` starts, in bytes. */
+  offset: number;
+  used: number;
+}
+
+const FIRST_BYTES = 65536;
+/** WebGPU's default for a uniform's offset. */
+const ALIGNMENT = 256;
+
+/** Memory for what lasts one frame: uniforms, and vertices made on the spot. It goes to the GPU in one write a chunk. */
+export class Arena implements Disposable {
+  readonly #device: GPUDevice;
+  readonly #chunks: Chunk[] = [];
+  #current = 0;
+
+  constructor(device: GPUDevice) {
+    this.#device = device;
+  }
+
+  /** Sets aside `bytes`, at the `offset` of the chunk that it returns. */
+  take(bytes: number): Chunk {
+    let chunk = this.#chunks[this.#current];
+    while (chunk && chunk.used + bytes > chunk.size) chunk = this.#chunks[++this.#current];
+    chunk ??= this.#grow(bytes);
+    chunk.offset = chunk.used;
+    chunk.used += roundUp(bytes, ALIGNMENT);
+    return chunk;
+  }
+
+  #grow(bytes: number): Chunk {
+    const doubled = Math.min(2 * (this.#chunks.at(-1)?.size ?? FIRST_BYTES / 2), this.#device.limits.maxBufferSize);
+    const size = Math.max(doubled, roundUp(bytes, FIRST_BYTES)), { UNIFORM, VERTEX, INDEX, COPY_DST } = GPUBufferUsage;
+    const buffer = this.#device.createBuffer({ label: "frame data", size, usage: UNIFORM | VERTEX | INDEX | COPY_DST });
+    return this.#chunks[this.#current] = { buffer, words: createWords(size), size, offset: 0, used: 0 };
+  }
+
+  /** Uploads what was taken since `reset`. */
+  flush(): void {
+    for (const { buffer, words, used } of this.#chunks) {
+      if (used) this.#device.queue.writeBuffer(buffer, 0, words.u, 0, used / 4);
+    }
+  }
+
+  /** Starts a frame. */
+  reset(): void {
+    for (const chunk of this.#chunks) chunk.used = 0;
+    this.#current = 0;
+  }
+
+  [Symbol.dispose](): void {
+    for (const { buffer } of this.#chunks.splice(0)) buffer.destroy();
+  }
+}
