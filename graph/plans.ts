@@ -41,7 +41,7 @@ export class Plans {
   #current: Prepared | undefined;
 
   /** Throws if the list does not compile. Switches for passes that it lacks are dropped. */
-  constructor(device: GPUDevice, { size, passes, outputs = [], off, optimize }: GraphOptions) {
+  constructor(device: GPUDevice, { size, passes, outputs = [], off, optimize, labels }: GraphOptions) {
     this.#device = device;
     this.options = {
       size: [size?.[0], size?.[1]],
@@ -49,6 +49,7 @@ export class Plans {
       outputs: [...outputs],
       off: new Set(off),
       optimize,
+      labels,
     };
     this.#current = this.#compile();
     this.#names = this.#current.compiled.names;

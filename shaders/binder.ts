@@ -4,10 +4,14 @@ import { GraphError } from "./error.ts";
 import type { GroupLayout, PipelineCache } from "./pipeline_cache.ts";
 import { roundUp } from "./struct.ts";
 
-/** A bind group, and where this use's uniforms lie in its buffers. */
-export interface BoundGroup {
-  readonly group: GPUBindGroup;
-  readonly offsets: Uint32Array | undefined;
+/** One place in a pass that binds a group. It is given the same resources frame after frame, and so looks nothing up. */
+export class BoundGroup {
+  layout: GroupLayout | undefined;
+  group: GPUBindGroup | undefined;
+  /** Where this use's uniforms lie in their buffers. */
+  readonly offsets: number[] = [];
+  /** By slot: the value that `group` was made for, or a uniform's buffer. */
+  readonly given: unknown[] = [];
 }
 
 /** Turns the value given for a texture or buffer binding into a GPU object. */
@@ -36,7 +40,6 @@ export class Binder {
   readonly #cache: PipelineCache;
   readonly #arena: Arena;
   readonly #root: Branch = { next: new WeakMap() };
-  readonly #objects: object[] = [];
 
   constructor(device: GPUDevice, cache: PipelineCache, arena: Arena) {
     this.#arena = arena;
@@ -44,34 +47,54 @@ export class Binder {
     this.#cache = cache;
   }
 
-  bind(layout: GroupLayout, values: Readonly<Record<string, unknown>>, resolver: Resolver): BoundGroup {
-    const { slots } = layout,
-      objects = this.#objects,
-      offsets = layout.uniforms ? new Uint32Array(layout.uniforms) : undefined;
-    let branch = follow(this.#root, layout), uniform = 0;
-    for (let i = 0; i < slots.length; i++) {
-      const slot = slots[i], value = values[slot.name], sampler = layout.samplers[i];
-      if (sampler) objects[i] = value ? this.#cache.sampler(value as Sampler) : sampler;
+  /** Packs the uniforms among `values`, and brings `bound` up to date with the rest. */
+  bind(
+    bound: BoundGroup,
+    layout: GroupLayout,
+    values: Readonly<Record<string, unknown>>,
+    resolver: Resolver,
+  ): BoundGroup {
+    const { slots } = layout, { given, offsets } = bound;
+    if (bound.layout !== layout) {
+      bound.layout = layout;
+      bound.group = undefined;
+      given.length = offsets.length = 0;
+    }
+    for (let i = 0, uniform = 0; i < slots.length; i++) {
+      const slot = slots[i];
+      let value = values[slot.name];
+      if (slot.entry.sampler) value &&= this.#cache.sampler(value as Sampler);
       else if (typeof value !== "object" || !value) {
         throw new GraphError(
           "shader",
           `Cannot bind "${slot.name}": its value is ${value}. Give one for every binding.`,
         );
       } else if (slot.layout) {
-        if (slot.layout.size > UNIFORM_BYTES) {
-          throw new GraphError(
-            "limit",
-            `Cannot bind "${slot.name}": a uniform holds 64 KiB at most. Use a storage buffer.`,
-          );
-        }
         const chunk = this.#arena.take(slot.layout.size);
         slot.layout.write(chunk.words, chunk.offset / 4, value);
-        offsets![uniform++] = chunk.offset;
-        objects[i] = chunk.buffer;
-      } else objects[i] = resolver.resolve(value, slot);
-      branch = follow(branch, objects[i]);
+        offsets[uniform++] = chunk.offset;
+        value = chunk.buffer;
+      }
+      if (value === given[i]) continue;
+      given[i] = value;
+      bound.group = undefined;
     }
-    return { group: branch.group ??= this.#create(layout, objects), offsets };
+    bound.group ??= this.#find(layout, given, resolver);
+    return bound;
+  }
+
+  #find(layout: GroupLayout, given: readonly unknown[], resolver: Resolver): GPUBindGroup {
+    const objects = layout.slots.map((slot, i): object => {
+      if (slot.layout && slot.layout.size > UNIFORM_BYTES) {
+        throw new GraphError(
+          "limit",
+          `Cannot bind "${slot.name}": a uniform holds 64 KiB at most. Use a storage buffer.`,
+        );
+      }
+      if ("sampler" in slot.binding) return given[i] as object || this.#cache.sampler(slot.binding.sampler);
+      return slot.layout ? given[i] as object : resolver.resolve(given[i] as object, slot);
+    });
+    return objects.reduce(follow, follow(this.#root, layout)).group ??= this.#create(layout, objects);
   }
 
   #create({ layout, slots }: GroupLayout, objects: readonly object[]): GPUBindGroup {

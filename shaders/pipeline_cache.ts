@@ -19,10 +19,6 @@ export interface Built<T> {
 export interface GroupLayout {
   readonly layout: GPUBindGroupLayout;
   readonly slots: readonly Slot[];
-  /** By slot: the declared sampler. */
-  readonly samplers: readonly (GPUSampler | undefined)[];
-  /** How many of the slots are uniforms. */
-  readonly uniforms: number;
 }
 
 /** A shader's text at one moment, compiled. */
@@ -73,8 +69,6 @@ export class PipelineCache {
           return {
             slots,
             layout: this.#device.createBindGroupLayout({ entries: slots.map((slot) => slot.entry) }),
-            samplers: slots.map(({ binding }) => "sampler" in binding ? this.sampler(binding.sampler) : undefined),
-            uniforms: slots.filter((slot) => slot.layout).length,
           };
         }));
   }

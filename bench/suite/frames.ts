@@ -3,7 +3,7 @@ import type { Job } from "./jobs.ts";
 import { atMost, below, type Column, field, fields, frameArgs, type Row, type Settings } from "./rows.ts";
 
 /** How many frames of the mirror scene a run times, unless the table says otherwise. */
-export const FRAMES = 15;
+export const FRAMES = 30;
 
 /** The mirror frame in every column. The engines that are far behind run once. */
 function mirrorJobs(args: string[]): Record<Column, Job> {

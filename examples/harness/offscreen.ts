@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import { RenderGraph } from "@passgraph/core";
 import type { Show } from "./show.ts";
 import { fail, type Flags } from "./flags.ts";
@@ -23,12 +22,7 @@ export async function runOffscreen(name: string, device: GPUDevice, flags: Flags
 
 async function writeReport(graph: RenderGraph, title: string, path: string): Promise<void> {
   const { inspect } = await import("@passgraph/core/inspector");
-  const page = await inspect(graph, { title });
-  try {
-    await Deno.mkdir(dirname(path), { recursive: true });
-    await Deno.writeTextFile(path, page);
-  } catch (error) {
-    fail(`Cannot save ${path}: ${(error as Error).message}. Check the path and its permissions.`);
-  }
+  const { saveBytes } = await import("@passgraph/core/assets");
+  await saveBytes(path, new TextEncoder().encode(await inspect(graph, { title }))).catch(fail);
   console.log(`Wrote ${path}`);
 }

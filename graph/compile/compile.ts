@@ -18,6 +18,7 @@ export interface Compiled {
   /** Set on the plan of an observed frame: the ordinary plan, which has already asked the gates. */
   readonly standsFor?: Compiled;
   readonly size: Size;
+  readonly labels: boolean;
   readonly listed: readonly Listed[];
   /** The full names of the passes and the groups. */
   readonly names: ReadonlySet<string>;
@@ -55,7 +56,7 @@ export function runStages(options: GraphOptions): Compiled {
   const order = enabled.schedule ? schedule(nodes, before, plain, keeping) : plain;
   const steps = merge(order, keeping.cadence, enabled);
   const placement = allocate(steps, end, keeping, enabled.share);
-  return { size, listed, names, declared, end, before, keeping, steps, placement };
+  return { size, labels: !!options.labels, listed, names, declared, end, before, keeping, steps, placement };
 }
 
 /**

@@ -29,6 +29,8 @@ export interface GraphOptions {
   readonly outputs?: readonly Handle[];
   /** Passes and groups that start switched off, by name. */
   readonly off?: Iterable<string>;
+  /** Labels each GPU pass with its passes' names, for GPU debuggers. It costs some CPU a pass. Default false. */
+  readonly labels?: boolean;
   /** Default: everything. `false` is the reference mode: nothing, and fresh targets are filled with garbage. */
   readonly optimize?: boolean | Partial<Optimizations>;
 }

@@ -19,12 +19,12 @@ function depthAttachment(view: GPUTextureView, memory: Memory, { load, store }: 
 
 /** What begins a step's GPU pass. Deno converts every field in every frame, so it holds none that it can do without. */
 export function passDescriptor(
-  label: string,
+  label: string | undefined,
   attachments: readonly Attachment[],
   objects: Objects,
 ): GPURenderPassDescriptor {
   const colorAttachments: GPURenderPassColorAttachment[] = [];
-  const descriptor: GPURenderPassDescriptor = { label, colorAttachments };
+  const descriptor: GPURenderPassDescriptor = { colorAttachments, ...label && { label } };
   for (const attachment of attachments) {
     const { access: { memory, cells: [cell], role, clear }, load, store, resolve } = attachment;
     const view = objects.cellView(memory, cell);

@@ -51,7 +51,13 @@ export class Recorder {
       for (const step of this.steps) {
         if (attached && !step.imports) continue;
         step.runners.forEach((runner, i) => runner.attach(step.nodes[i].task, this.objects, this.compiled.size));
-        if (step.attachments.length) step.descriptor = passDescriptor(step.label, step.attachments, this.objects);
+        if (step.attachments.length) {
+          step.descriptor = passDescriptor(
+            this.compiled.labels ? step.label : undefined,
+            step.attachments,
+            this.objects,
+          );
+        }
       }
     }
     this.#attached = true;
@@ -80,7 +86,7 @@ export class Recorder {
     const timestampWrites = observer?.timestamps(label);
     const pass = descriptor
       ? encoder.beginRenderPass(timestampWrites ? { ...descriptor, timestampWrites } : descriptor)
-      : encoder.beginComputePass({ label, timestampWrites });
+      : encoder.beginComputePass(timestampWrites || this.compiled.labels ? { label, timestampWrites } : undefined);
     for (let i = 0; i < runners.length; i++) {
       const runner = runners[i];
       if (i > 0) {

@@ -1,9 +1,9 @@
 import type { Arena } from "../../shaders/arena.ts";
-import type { Binder, BoundGroup } from "../../shaders/binder.ts";
+import { type Binder, BoundGroup } from "../../shaders/binder.ts";
 import type { Bindings } from "../../shaders/bindings.ts";
 import { GraphError } from "../../shaders/error.ts";
 import { mipSide } from "../../shaders/formats.ts";
-import type { PipelineCache, Program } from "../../shaders/pipeline_cache.ts";
+import type { GroupLayout, PipelineCache, Program } from "../../shaders/pipeline_cache.ts";
 import { Shader } from "../../shaders/shader.ts";
 import type { ShaderInfo } from "../../shaders/shader_info.ts";
 import type { Orientation, Targets } from "../../shaders/states.ts";
@@ -33,6 +33,9 @@ export type PassEncoder = GPURenderPassEncoder | GPUComputePassEncoder;
 
 type Values = Readonly<Record<string, unknown>>;
 
+/** Deno takes dynamic offsets three times as fast from a typed array that it has seen before. */
+const OFFSETS = new Uint32Array(64);
+
 /** Names the pass in an error that one of its callbacks threw. */
 export function blame(pass: string, cause: unknown): GraphError {
   const { code = "callback", resource = undefined } = cause instanceof GraphError ? cause : {};
@@ -43,14 +46,16 @@ export function blame(pass: string, cause: unknown): GraphError {
 /** Calls one pass's `run`, and is its context. It lasts for as long as the pass is in the graph's list. */
 export class Runner implements RenderContext {
   readonly #services: Services;
-  /** What it asked the store for, and in which of its runs. */
-  readonly #held = new Map<Held, number>();
+  /** What it asked the store for in its latest run, and how much so far in this one. */
+  readonly #held: Held[] = [];
+  #asked = 0;
   /** Its shaders whose source can change, and what they were when it ran. */
   readonly #live = new Map<Shader, Program>();
-  readonly #bound = new Map<Bindings, BoundGroup>();
-  #runs = 0;
-  /** How many different things it has asked the store for in this run. */
-  #asked = 0;
+  /** The groups that it binds, in the order of a run, and how many so far in this one. */
+  #groups: BoundGroup[] = [];
+  #groupCount = 0;
+  /** Those of included pieces, given in this run. */
+  readonly #pieces: { bindings: Bindings; bound: BoundGroup }[] = [];
   #task!: Task;
   #declared!: Declared;
   #graphSize!: Size;
@@ -74,6 +79,7 @@ export class Runner implements RenderContext {
   /** Points it at a plan's objects. */
   attach(task: Task, objects: Objects, graphSize: Size): void {
     this.#declared = new Declared(task, objects);
+    this.#groups = [];
     this.#graphSize = graphSize;
     if (task === this.#task) return;
     this.#task = task;
@@ -91,8 +97,8 @@ export class Runner implements RenderContext {
   }
 
   run(encoder: PassEncoder): void {
-    const { name, listed } = this.#task, run = ++this.#runs;
-    this.#asked = 0;
+    const { name, listed } = this.#task;
+    this.#asked = this.#groupCount = 0;
     this.#encoder = encoder;
     try {
       const pass = listed!.pass as RenderPassOptions, resources = this.#declared.byKey;
@@ -105,16 +111,14 @@ export class Runner implements RenderContext {
       throw blame(name, error);
     } finally {
       this.#encoder = undefined;
-      if (this.#bound.size) this.#bound.clear();
+      if (this.#pieces.length) this.#pieces.length = 0;
     }
-    if (this.#held.size > this.#asked) this.release(run);
+    if (this.#held.length > this.#asked) this.release(this.#asked);
   }
 
-  /** Lets go of the state that it did not ask for in run number `except`. */
-  release(except?: number): void {
-    for (const [held, run] of this.#held) {
-      if (run !== except && this.#held.delete(held)) this.#services.states.release(held);
-    }
+  /** Lets go of its state, but for the first `keep` things that it asked for. */
+  release(keep = 0): void {
+    for (const held of this.#held.splice(keep)) this.#services.states.release(held);
   }
 
   /** Whether one of its shaders has been reloaded since it ran. */
@@ -127,7 +131,7 @@ export class Runner implements RenderContext {
   }
 
   use(info: ShaderInfo, values: object, view?: Orientation): void {
-    const { shaders, cache, binder, observer } = this.#services, encoder = this.#encoder as GPURenderPassEncoder;
+    const { shaders, cache, observer } = this.#services, encoder = this.#encoder as GPURenderPassEncoder;
     if (!encoder) throw new GraphError("invalid", "Cannot use a shader outside its pass's run function.");
     let shader = shaders.get(info);
     if (!shader) shaders.set(info, shader = new Shader(cache, info));
@@ -139,18 +143,30 @@ export class Runner implements RenderContext {
     const { groups } = shader.program;
     for (let i = 0; i < groups.length; i++) {
       const { bindings, layout } = groups[i];
-      const { group, offsets } = (bindings !== info.bindings && this.#bound.get(bindings)) ||
-        binder.bind(layout, values as Values, this.#declared);
-      if (offsets) encoder.setBindGroup(i, group, offsets, 0, offsets.length);
-      else encoder.setBindGroup(i, group);
+      const { group, offsets } = (bindings !== info.bindings && this.#piece(bindings)?.bound) ||
+        this.#bind(layout, values);
+      for (let k = 0; k < offsets.length; k++) OFFSETS[k] = offsets[k];
+      encoder.setBindGroup(i, group!, OFFSETS, 0, offsets.length);
     }
     if (info.stencil) encoder.setStencilReference(info.stencil.reference ?? 0);
     observer?.used(this.#task.name, info, this.targets, view);
   }
 
   bind({ bindings }: ShaderInfo, values: object): void {
-    const { binder, cache } = this.#services;
-    if (bindings) this.#bound.set(bindings, binder.bind(cache.layout(bindings), values as Values, this.#declared));
+    if (!bindings) return;
+    const bound = this.#bind(this.#services.cache.layout(bindings), values), piece = this.#piece(bindings);
+    if (piece) piece.bound = bound;
+    else this.#pieces.push({ bindings, bound });
+  }
+
+  #piece(bindings: Bindings): { bound: BoundGroup } | undefined {
+    const pieces = this.#pieces;
+    for (let i = 0; i < pieces.length; i++) if (pieces[i].bindings === bindings) return pieces[i];
+  }
+
+  #bind(layout: GroupLayout, values: object): BoundGroup {
+    const bound = this.#groups[this.#groupCount++] ??= new BoundGroup();
+    return this.#services.binder.bind(bound, layout, values as Values, this.#declared);
   }
 
   upload(data: ArrayBufferView): { buffer: GPUBuffer; offset: number } {
@@ -165,13 +181,15 @@ export class Runner implements RenderContext {
   }
 
   state<T extends Disposable, K extends object>(Type: new (device: GPUDevice, key: K) => T, key: K): T {
-    const held = this.#services.states.get(Type, key);
-    const last = this.#held.get(held);
-    if (last === undefined) held.holders++;
-    if (last !== this.#runs) {
-      this.#held.set(held, this.#runs);
-      this.#asked++;
+    // A pass mostly asks for the same things in the same order, and then nothing is looked up.
+    let held = this.#held[this.#asked];
+    if (held?.key !== key || held.Type !== Type) {
+      const { states } = this.#services, before = held;
+      held = this.#held[this.#asked] = states.get(Type, key);
+      held.holders++;
+      if (before) states.release(before);
     }
+    this.#asked++;
     return held.value as T;
   }
 }

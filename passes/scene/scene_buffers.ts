@@ -1,16 +1,37 @@
+import type { PassContext } from "../../graph/context.ts";
+import type { Look } from "../../scene/material.ts";
 import { dataOf, type Scene } from "../../scene/scene.ts";
 import { PAGE_SHIFT, type Transforms, WORLD } from "../../scene/transforms.ts";
+import type { TextureData } from "../../shaders/texture_data.ts";
+import { MeshBuffers } from "../draw_mesh.ts";
 import { GrowingBuffer } from "./growing_buffer.ts";
+import { MapTexture } from "./map_texture.ts";
+
+/** Values for bindings, by name. */
+export type Named = Readonly<Record<string, unknown>>;
+
+/** A look's values, with views in place of its images. */
+export function valuesOf(look: Look, context: PassContext): Named {
+  const values: Record<string, unknown> = {};
+  for (const name in look.values) {
+    const value = look.values[name] as TextureData | undefined;
+    values[name] = ArrayBuffer.isView(value?.data) && value.format ? context.state(MapTexture, value).view : value;
+  }
+  return values;
+}
 
 /** Changed pages this close are uploaded together, since a call costs about as much as copying the pages between. */
 const PAGE_GAP = 8;
 
-/** A scene's arrays on the GPU, shared by all the passes of a graph that draw it. */
+/** A scene on the GPU, shared by all the passes of a graph that draw it. */
 export class SceneBuffers implements Disposable {
   readonly transforms: GrowingBuffer;
   readonly materialOf: GrowingBuffer;
   readonly materials: GrowingBuffer;
   readonly lights: GrowingBuffer;
+  /** By the rank of the batch. */
+  readonly meshes: MeshBuffers[] = [];
+  readonly values: Named[] = [];
   readonly #scene: Scene;
   #frame = -1;
   /** What each buffer was last written from. */
@@ -29,11 +50,23 @@ export class SceneBuffers implements Disposable {
   }
 
   /** Uploads what has changed. All the passes of a frame draw the scene as the first of them found it. */
-  update(frame: number): void {
-    if (frame === this.#frame) return;
-    const { revision } = this.#scene, { contents, lights } = dataOf(this.#scene);
-    this.#frame = frame;
-    if (revision === this.#revision) return;
+  update(context: PassContext): this {
+    if (context.frame === this.#frame) return this;
+    const { revision } = this.#scene, { sorted } = dataOf(this.#scene).contents.batches, { meshes, values } = this;
+    // All that the scene has is asked for, in view or not, so that nothing is uploaded again as the camera turns.
+    meshes.length = values.length = sorted.length;
+    for (let i = 0; i < sorted.length; i++) {
+      const { mesh, look } = sorted[i];
+      meshes[i] = context.state(MeshBuffers, mesh);
+      values[i] = i > 0 && look.key === sorted[i - 1].look.key ? values[i - 1] : valuesOf(look, context);
+    }
+    if (revision !== this.#revision) this.#write(revision);
+    this.#frame = context.frame;
+    return this;
+  }
+
+  #write(revision: number): void {
+    const { contents, lights } = dataOf(this.#scene);
     const fresh = this.transforms.reserve(contents.transforms.world.byteLength);
     this.#writePages(contents.transforms, fresh ? 0 : this.#revision);
     this.#writeWhole(this.materialOf, contents.materialOf, contents.materialOfRevision);

@@ -9,12 +9,10 @@ import type { Bindings } from "../../shaders/bindings.ts";
 import { GraphError } from "../../shaders/error.ts";
 import { ambience, reflection, typedSceneData } from "../../shaders/scene.wgsl.ts";
 import type { ShaderInfo } from "../../shaders/shader_info.ts";
-import type { TextureData } from "../../shaders/texture_data.ts";
-import { forMesh, MeshBuffers, withFields } from "../draw_mesh.ts";
+import { forMesh, withFields } from "../draw_mesh.ts";
 import { now } from "../live.ts";
 import { DEFAULTS, type Environment, surroundingsOf } from "./environment.ts";
-import { MapTexture } from "./map_texture.ts";
-import { SceneBuffers } from "./scene_buffers.ts";
+import { type Named, SceneBuffers, valuesOf } from "./scene_buffers.ts";
 import type { ScenePassOptions } from "./scene_pass.ts";
 
 /** A pass's options, with its environments gathered. */
@@ -22,15 +20,10 @@ export interface SceneSetup extends ScenePassOptions {
   readonly environments: ReadonlyMap<string | symbol, Environment>;
 }
 
-type Named = Record<string, unknown>;
-
 /** What one scene pass keeps between frames, and how it draws. */
 export class SceneView implements Disposable {
   readonly #setup: SceneSetup;
   readonly #list = new DrawList();
-  /** By the rank of the batch. */
-  readonly #meshes: MeshBuffers[] = [];
-  readonly #values: Named[] = [];
   #bound: Environment | undefined;
   #sunOnly = false;
   /** The view's uniform, and the lights that it was made with. */
@@ -48,17 +41,8 @@ export class SceneView implements Disposable {
     const replacement = override && "set" in override ? materialState(override).compiled.look : undefined;
     const states = override && !replacement ? JSON.stringify(override) : undefined;
 
-    // All that the scene has is asked for, in view or not, so that nothing is uploaded again as the camera turns.
-    const buffers = context.state(SceneBuffers, scene);
-    buffers.update(context.frame);
-    const batches = data.contents.batches.sorted, meshes = this.#meshes, values = this.#values;
-    meshes.length = values.length = batches.length;
-    for (let i = 0; i < batches.length; i++) {
-      const { mesh, look } = batches[i], again = i > 0 && (replacement || look.key === batches[i - 1].look.key);
-      meshes[i] = context.state(MeshBuffers, mesh);
-      values[i] = again ? values[i - 1] : this.#valuesOf(replacement ?? look, context);
-    }
-
+    const buffers = context.state(SceneBuffers, scene).update(context);
+    const replaced = replacement && valuesOf(replacement, context);
     const matrices = camera.matrices(context.size[0] / context.size[1]), { reversedDepth, exclude } = camera;
     list.fill(data.contents, {
       matrices,
@@ -80,12 +64,12 @@ export class SceneView implements Disposable {
       if (!shader) continue;
       shader = forMesh(states ? withFields(shader, states) : shader, batch.mesh);
       if (shader !== lastShader || batch.flipped !== last!.flipped || (!replacement && look.key !== last!.look.key)) {
-        context.use(shader, values[batch.rank] as Values<Bindings>, {
+        context.use(shader, this.#withShared(replaced ?? buffers.values[batch.rank]) as Values<Bindings>, {
           mirrored: camera.mirrored !== batch.flipped,
           reversedDepth,
         });
       }
-      const indices = meshes[batch.rank].bind(pass, shader);
+      const indices = buffers.meshes[batch.rank].bind(pass, shader);
       if (optimize) pass.drawIndexed(indices, count, 0, 0, first);
       else for (let k = 0; k < count; k++) pass.drawIndexed(indices, 1, 0, 0, first + k);
       blended ||= !!shader.blend || shader.depthWrite === false || shader.depth === "off";
@@ -95,14 +79,12 @@ export class SceneView implements Disposable {
     return blended;
   }
 
-  #valuesOf(look: Look, context: RenderContext): Named {
-    const values: Named = {}, { values: shared } = this.#setup;
-    for (const name in shared) values[name] = now(shared[name]);
-    for (const name in look.values) {
-      const value = look.values[name] as TextureData | undefined;
-      values[name] = ArrayBuffer.isView(value?.data) && value.format ? context.state(MapTexture, value).view : value;
-    }
-    return values;
+  /** A look's own values, with those of the pass. */
+  #withShared(own: Named): Named {
+    const { values } = this.#setup;
+    return values
+      ? { ...Object.fromEntries(Object.entries(values).map(([name, value]) => [name, now(value)])), ...own }
+      : own;
   }
 
   #bindView(
