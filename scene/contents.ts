@@ -82,7 +82,7 @@ export class Contents {
   /** Removes an entry and all below it, and gives them. */
   remove(root: Entry): Entry[] {
     const removed = family(root);
-    root.parent?.children!.delete(root);
+    root.parent?.children?.delete(root);
     for (const entry of removed) {
       this.batches.take(entry);
       this.materials.release(entry.material);
@@ -104,7 +104,7 @@ export class Contents {
   }
 
   setParent(entry: Entry, parent: Entry | undefined): void {
-    entry.parent?.children!.delete(entry);
+    entry.parent?.children?.delete(entry);
     entry.parent = parent;
     if (parent) {
       (parent.children ??= new Set()).add(entry);
