@@ -2,20 +2,23 @@ import { computePass, type Group, group, type Pass, renderPass } from "../graph/
 import type { Size, Texture } from "../graph/resources.ts";
 import { GraphError } from "../shaders/error.ts";
 import { formatInfo, mipSide } from "../shaders/formats.ts";
-import { computeMip, drawMip } from "../shaders/mips.wgsl.ts";
+import { computeMip, drawMip, type MipKind } from "../shaders/mips.wgsl.ts";
 
-function isEven(width: number, height: number, mip: number): boolean {
-  return mipSide(width, mip) % 2 === 0 && mipSide(height, mip) % 2 === 0;
+/** Gives the shader that shrinks each mip of a texture. */
+function shadersFor<T>(texture: Texture, make: (kind: MipKind) => T, size?: Size): (mip: number) => T {
+  const { format } = texture, { width, height } = texture.extent(size), cube = texture.resource.dimension === "cube";
+  const [exact, sampled] = [false, true].map((oneTap) => make({ format, cube, oneTap }));
+  // A sampler may round 8-bit values one way, and its tap weighs the texels of a small cube too roughly.
+  const suits = (side: number) => side % 2 === 0 && side >= 64 && format.endsWith("16float");
+  return (mip) => suits(mipSide(width, mip)) && suits(mipSide(height, mip)) ? sampled : exact;
 }
 
 function inOnePass(texture: Texture, size?: Size): Pass[] {
   const { width, height, mips, layers } = texture.extent(size);
   if (mips === 1) return [];
-  const [odd, even] = [false, true].map((even) =>
-    computeMip(texture.format, texture.resource.dimension === "cube", even)
-  );
+  const shaderFor = shadersFor(texture, computeMip, size);
   const levels = Array.from({ length: mips - 1 }, (_, i) => ({
-    shader: isEven(width, height, i) ? even : odd,
+    shader: shaderFor(i),
     values: { above: texture.mip(i), below: texture.mip(i + 1) },
     x: Math.ceil(mipSide(width, i + 1) / 8),
     y: Math.ceil(mipSide(height, i + 1) / 8),
@@ -34,8 +37,8 @@ function inOnePass(texture: Texture, size?: Size): Pass[] {
 }
 
 function oneByOne(texture: Texture, size?: Size): Pass[] {
-  const { width, height, mips, layers } = texture.extent(size);
-  const [odd, even] = [false, true].map((even) => drawMip(texture.resource.dimension === "cube", even));
+  const { mips, layers } = texture.extent(size);
+  const shaderFor = shadersFor(texture, drawMip, size);
   return Array.from({ length: (mips - 1) * layers }, (_, i) => {
     const mip = 1 + Math.floor(i / layers), layer = i % layers;
     return renderPass(layers > 1 ? `mip ${mip}, layer ${layer}` : `mip ${mip}`, {
@@ -43,7 +46,7 @@ function oneByOne(texture: Texture, size?: Size): Pass[] {
       color: [{ target: texture.view({ mip, layer }), clear: [0, 0, 0, 0] }],
       dependsOn: () => [],
       run(pass, resources, context) {
-        context.use(isEven(width, height, mip - 1) ? even : odd, resources);
+        context.use(shaderFor(mip - 1), resources);
         pass.draw(3);
       },
     });

@@ -1,44 +1,23 @@
 import { fullscreenVertex } from "./fullscreen.wgsl.ts";
 import { shaderInfo } from "./shader_info.ts";
 
-const shrink = shaderInfo({
-  name: "shrink",
-  source: /* wgsl */ `
-override CUBE = false;
-override EVEN = false;
+// Each of these gives `shrink`: the mean of what a texel covers in the mip above, on a cube by solid angle.
 
-// A cube's texel, in proportion to the solid angle that it covers: the value at its centre, and the next term.
-fn solid_angle(texel: vec2u, step: f32) -> f32 {
-  let p = (vec2f(texel) + 0.5) * step - 1;
-  let r = inverseSqrt(1 + dot(p, p));
-  let s = r * r;
-  return s * r * (1 + s * (9 - 15 * s) * (step * step * (1.0 / 24)));
+const ANY_SIZE = /* wgsl */ `
+// The solid angle for each unit of area, over a rectangle of a cube's face, by two-point Gauss quadrature.
+fn density(low: vec2f, high: vec2f) -> f32 {
+  let a = mix(low, high, 0.2113249) * 2 - 1;
+  let b = mix(low, high, 0.7886751) * 2 - 1;
+  let x = vec4f(a.xx, b.xx);
+  let y = vec4f(a.y, b.y, a.y, b.y);
+  let r = inverseSqrt(1 + x * x + y * y);
+  return dot(r * r, r);
 }
 
-fn weight_of(texel: vec2u, step: f32) -> f32 {
-  if (CUBE) { return solid_angle(texel, step); }
-  return 1;
-}
-
-// The mean of what a texel covers in the mip above. Along an odd side that is parts of three texels.
-// It is summed as differences from the first, so that a flat colour stays exactly what it is.
+// Along an odd side a texel covers parts of three. They are summed as differences from the first, so that a flat colour
+// stays exactly what it is.
 fn shrink(texel: vec2u, layer: u32) -> vec4f {
   let size = textureDimensions(above);
-  let step = 2 / f32(size.x);
-  if (EVEN) {
-    let a = texel * 2;
-    let b = a + vec2u(1, 0);
-    let c = a + vec2u(0, 1);
-    let d = a + 1;
-    let weights = vec4f(weight_of(a, step), weight_of(b, step), weight_of(c, step), weight_of(d, step));
-    let first = textureLoad(above, a, layer, 0);
-    let others = mat3x4f(
-      textureLoad(above, b, layer, 0) - first,
-      textureLoad(above, c, layer, 0) - first,
-      textureLoad(above, d, layer, 0) - first,
-    );
-    return first + others * (weights.yzw / dot(weights, vec4f(1)));
-  }
   let below = max(size / 2, vec2u(1));
   let start = texel * size; // in units of 1 / below texels, which keeps the edges whole
   let end = start + size;
@@ -48,26 +27,54 @@ fn shrink(texel: vec2u, layer: u32) -> vec4f {
   for (var y = start.y / below.y; y * below.y < end.y; y++) {
     for (var x = start.x / below.x; x * below.x < end.x; x++) {
       let at = vec2u(x, y);
-      let part = vec2f(min(end, (at + 1) * below) - max(start, at * below));
-      let weight = part.x * part.y * weight_of(at, step);
+      let low = max(start, at * below);
+      let high = min(end, (at + 1) * below);
+      var weight = f32((high.x - low.x) * (high.y - low.y));
+      if (CUBE) { weight *= density(vec2f(low) / vec2f(size * below), vec2f(high) / vec2f(size * below)); }
       sum += (textureLoad(above, at, layer, 0) - first) * weight;
       total += weight;
     }
   }
   return first + sum / total;
-}`,
-});
+}`;
 
-const above = { texture: "2d-array", sample: "unfilterable-float" } as const;
+const ONE_TAP = /* wgsl */ `
+// One bilinear tap amid four texels. On a cube it leans toward the face's centre, where texels are larger.
+fn shrink(texel: vec2u, layer: u32) -> vec4f {
+  let step = 1 / vec2f(textureDimensions(above));
+  var uv = vec2f(texel * 2 + 1) * step;
+  let p = uv * 2 - 1;
+  if (CUBE) { uv -= 1.5 * p * step * step / (1 + dot(p, p)); }
+  return textureSampleLevel(above, linear, uv, layer, 0);
+}`;
 
-/** Writes one mip of every layer as storage. `even` says that both sides of the mip above are. */
-export function computeMip(format: GPUTextureFormat, cube: boolean, even: boolean) {
-  return shaderInfo({
+/** What a mip's shader depends on. */
+export interface MipKind {
+  readonly format: GPUTextureFormat;
+  readonly cube: boolean;
+  /** Whether a sampler can do the work, which takes even sides and a format that it filters. */
+  readonly oneTap: boolean;
+}
+
+function common({ cube, oneTap }: MipKind) {
+  return {
     name: "generateMips",
-    include: [shrink],
-    constants: { CUBE: cube, EVEN: even },
-    bindings: { above, below: { storageTexture: format, dimension: "2d-array" } },
-    source: /* wgsl */ `
+    constants: { CUBE: cube },
+    bindings: {
+      above: { texture: "2d-array", sample: oneTap ? "float" : "unfilterable-float" },
+      linear: { sampler: oneTap ? "linear" : "nearest" },
+    },
+    source: `override CUBE = false;${oneTap ? ONE_TAP : ANY_SIZE}`,
+  } as const;
+}
+
+/** Writes one mip of every layer as storage. */
+export function computeMip(kind: MipKind) {
+  const { bindings, source, ...rest } = common(kind);
+  return shaderInfo({
+    ...rest,
+    bindings: { ...bindings, below: { storageTexture: kind.format, dimension: "2d-array" } },
+    source: /* wgsl */ `${source}
 @compute @workgroup_size(8, 8) fn main(@builtin(global_invocation_id) id: vec3u) {
   if (all(id.xy < textureDimensions(below))) { textureStore(below, id.xy, id.z, shrink(id.xy, id.z)); }
 }`,
@@ -75,13 +82,12 @@ export function computeMip(format: GPUTextureFormat, cube: boolean, even: boolea
 }
 
 /** Draws one mip of one layer. */
-export function drawMip(cube: boolean, even: boolean) {
+export function drawMip(kind: MipKind) {
+  const shader = common(kind);
   return shaderInfo({
-    name: "generateMips",
-    include: [fullscreenVertex, shrink],
-    constants: { CUBE: cube, EVEN: even },
-    bindings: { above },
-    source: /* wgsl */ `
+    ...shader,
+    include: [fullscreenVertex],
+    source: /* wgsl */ `${shader.source}
 @fragment fn main(in: Pixel) -> @location(0) vec4f { return shrink(vec2u(in.position.xy), 0); }`,
   });
 }

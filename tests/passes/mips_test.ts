@@ -82,15 +82,15 @@ for (const [path, format] of [["storage", "rgba16float"], ["drawn", "r16float"]]
 
   gpuTest(`a cube's mips keep its mean by solid angle (${path})`, async (device) => {
     // A corner texel covers a fifth of what a central one does, so a plain mean would be far off.
-    for (const [size, tolerance] of [[16, 0.01], [12, 0.05]]) {
+    for (const size of [7, 12, 16, 50, 256]) {
       const cube = texture("cube", { format, dimension: "cube", size, mips: "all" });
-      const spots = `select(0, 1000, x == layer && y == layer)`,
+      const spots = `select(0, 60000, x == layer && y == layer)`,
         image = await render(device, filled(cube, spots), cube);
       for (let layer = 0; layer < 6; layer++) {
         const share = (mip: number) =>
           reds(image, { mip, layer }).reduce((sum, red, i) => sum + red * solidAngle(i, size >> mip), 0) /
-          (1000 * solidAngle(layer * size + layer, size));
-        assertClose(levels(image).map(share), levels(image).map(() => 1), tolerance, `size ${size}, face ${layer}`);
+          (60000 * solidAngle(layer * size + layer, size));
+        assertClose(levels(image).map(share), levels(image).map(() => 1), 0.01, `size ${size}, face ${layer}`);
       }
     }
   });
