@@ -12,9 +12,9 @@ Deno.test("passes are ordered by their resources, and culled, without a device",
   const a = texture("a", { format: "rgba8unorm", size: [256, 256] });
   const b = texture("b", { format: "rgba8unorm", size: [256, 256] });
   const passes = [
-    renderPass("blur", { reads: { source: a }, color: [b], run() {} }),
-    renderPass("draw", { color: [a], run() {} }),
-    renderPass("overlay", { color: [b.next("overlay")], run() {} }),
+    renderPass("blur", { reads: { source: a }, color: [b], run(_pass, { source: _source }) {} }),
+    renderPass("draw", { color: [a], run(_pass) {} }),
+    renderPass("overlay", { color: [b.next("overlay")], run(_pass) {} }),
   ];
   const plan = compile({ size: [1280, 720], passes, outputs: [b] });
   assertEquals([plan.order, plan.culled, plan.memory.allocated], [["draw", "blur"], ["overlay"], 2 * 256 * 256 * 4]);
