@@ -3,11 +3,11 @@ import { AssetError, corrupt } from "./error.ts";
 const GIB = 2 ** 30;
 
 /** The longest side of an image, in pixels. */
-export const MAX_SIDE = 32768;
+const MAX_SIDE = 32768;
 /** The most that one image may decode to, with all its faces and mips: 16384x8192 at 16 bytes a pixel. */
-export const MAX_DECODED_BYTES = 2 * GIB;
+const MAX_DECODED_BYTES = 2 * GIB;
 /** The longest file. */
-export const MAX_FILE_BYTES = 3 * GIB;
+const MAX_FILE_BYTES = 3 * GIB;
 
 /** Refuses a header's size before anything is allocated for it. `bytes` is what it would decode to. */
 export function checkSize(width: number, height: number, bytes: number, maxBytes = MAX_DECODED_BYTES): void {

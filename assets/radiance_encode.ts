@@ -29,7 +29,7 @@ const INVERSE_SCALE = Float64Array.from({ length: 256 }, (_, exponent) => 2 ** (
 const float = new Float32Array(1), floatBits = new Uint32Array(float.buffer);
 
 /** Rounds to the nearest value. Truncating, as Radiance does, suits readers that add a half, and ours does not. */
-export function toRgbe(floats: Float32Array, out: Uint8Array): void {
+function toRgbe(floats: Float32Array, out: Uint8Array): void {
   for (let i = 0; i < floats.length; i += 4) {
     const r = harmless(floats[i]), g = harmless(floats[i + 1]), b = harmless(floats[i + 2]);
     const peak = float[0] = Math.max(r, g, b);

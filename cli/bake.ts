@@ -109,10 +109,7 @@ export async function bake(args: string[], job: Job): Promise<string> {
   const options = { size: [size, size], passes, outputs: [cube] } as const;
   const baked = await job.draw(device, options, `bake ${basename(out)}`, (graph) => readCube(graph, cube, job));
   job.progress("writing", 0.6);
-  if (ktx2) await saveKtx2(out, baked);
-  else {await saveFaces(out, baked, format, {
-      mips: true,
-      onProgress: (share) => job.progress("writing", 0.6 + 0.4 * share),
-    });}
+  const onProgress = (share: number) => job.progress("writing", 0.6 + 0.4 * share);
+  await (ktx2 ? saveKtx2(out, baked) : saveFaces(out, baked, format, { mips: true, onProgress }));
   return `${flags.out} (6 faces of ${size}x${size}${mips > 1 ? `, ${mips} mips` : ""})`;
 }

@@ -12,7 +12,7 @@ interface Flag<T> {
 type Values<Flags> = { [Name in keyof Flags]?: Flags[Name] extends Flag<infer T> ? T : true };
 
 /** The longest side of an output, in pixels. The adapter's limit may be lower. */
-export const MOST_SIDE = 16384;
+const MOST_SIDE = 16384;
 
 const toNumber = (text: string) => /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i.test(text) ? Number(text) : NaN;
 const isSide = (n: number) => Number.isInteger(n) && n >= 1 && n <= MOST_SIDE;

@@ -44,8 +44,8 @@ function hasThinParts(model: ObjectOptions): boolean {
 
 /** The `render` command. It resolves to a description of what it wrote. */
 export async function render(args: string[], job: Job): Promise<string> {
-  const flags = parse(args, FLAGS),
-    { file, out, size = [1280, 720], rotate: rotation, exposure = 1, wireframe } = flags;
+  const flags = parse(args, FLAGS);
+  const { file, out, size = [1280, 720], rotate: rotation, exposure = 1, wireframe } = flags;
   if (!flags.sky) throw new UsageError("it needs --sky SKY");
   if (!out) throw new UsageError("it needs --out FILE.png or --out FILE.hdr");
   if (!file && (wireframe || flags.bounds)) {

@@ -76,8 +76,8 @@ function paintAir(data: Float32Array, row: number): void {
       b = mix(b, 0.27 - 0.05 * low + shine * mix(0.4, 0.22, warm), cloud);
     }
     // The sun's edge falls off over several texels, or magnifying it would show them.
-    const near = (fromSun / 0.0125) ** 2,
-      sun = fromSun < 0.2 ? 2500 / (1 + near) ** 4 + 5 * saturate(1 - fromSun * 5) / (1 + near / 3) : 0;
+    const near = (fromSun / 0.0125) ** 2;
+    const sun = fromSun < 0.2 ? 2500 / (1 + near) ** 4 + 5 * saturate(1 - fromSun * 5) / (1 + near / 3) : 0;
     data[at] = r + sun, data[at + 1] = g + sun * 0.68, data[at + 2] = b + sun * 0.36, data[at + 3] = 1;
   }
 }
@@ -104,9 +104,9 @@ function paintWater(data: Float32Array, row: number): void {
   for (let x = 0, at = row * WIDTH * 4; x < WIDTH; x++, at += 4) {
     const ripple = fractal(COS[x] * reach * 0.55, SIN[x] * reach * 1.3, 2);
     const above = Math.max(0, Math.min(HORIZON - 1.001, HEIGHT - 1 - row + ripple * sway)), part = above % 1;
-    const from = ((above | 0) * WIDTH + x) * 4,
-      next = from + WIDTH * 4,
-      share = mirror * (1 + ripple * 0.35 * saturate(y * 8)) / (1 + data[from] * 0.07 + data[next] * 0.07);
+    const from = ((above | 0) * WIDTH + x) * 4;
+    const next = from + WIDTH * 4;
+    const share = mirror * (1 + ripple * 0.35 * saturate(y * 8)) / (1 + data[from] * 0.07 + data[next] * 0.07);
     data[at] = 0.004 + share * mix(data[from], data[next], part);
     data[at + 1] = 0.016 + share * mix(data[from + 1], data[next + 1], part);
     data[at + 2] = 0.028 + share * mix(data[from + 2], data[next + 2], part);

@@ -21,11 +21,15 @@ import {
 } from "@passgraph/core";
 import type { Show } from "./harness/show.ts";
 
-const COLORS = [[1.6, .06, .04], [1.8, .5, .02], [1.6, 1.2, .05], [.05, 1, .12], [.03, .8, 1.1], [.06, .2, 1.7], [
-  .8,
-  .08,
-  1.4,
-]];
+const COLORS = [
+  [1.6, .06, .04],
+  [1.8, .5, .02],
+  [1.6, 1.2, .05],
+  [.05, 1, .12],
+  [.03, .8, 1.1],
+  [.06, .2, 1.7],
+  [.8, .08, 1.4],
+];
 
 /** A mirror sphere among orbiting shapes, drawn into `frame` under a panorama or a cube. */
 export function mirrorFrame(
@@ -39,8 +43,8 @@ export function mirrorFrame(
   const mirror = scene.add({ mesh: sphereMesh(2), material: mirrorMaterial({ color: [.95, .95, .95] }) });
   const lines = new DebugLines(), meshes = [boxMesh(0.8), sphereMesh(0.5), boxMesh([0.45, 1.2, 0.45])];
   const shapes = COLORS.map((color, i) => {
-    const mesh = meshes[i % 3],
-      shape = scene.add({ mesh, material: litMaterial({ color, specular: [1, 1, 1], shininess: 60 }) });
+    const mesh = meshes[i % 3];
+    const shape = scene.add({ mesh, material: litMaterial({ color, specular: [1, 1, 1], shininess: 60 }) });
     lines.keep((draw) => draw.box({ size: mesh.bounds.max.map((half) => 2.1 * half) }), { follow: shape });
     return shape;
   });

@@ -44,8 +44,8 @@ function mistakeIn({ dimension, size, scale, mips, layers, samples }: TextureRes
 
 function declare(name: string, options: TextureOptions, origin?: Pick<TextureResource, "imported" | "data">): Texture {
   const { format, size, scale = 1, mips = 1, samples = 1 } = options;
-  const { dimension = (options.layers ?? 1) === 1 ? "2d" : "2d-array", layers = dimension === "cube" ? 6 : 1 } =
-    options;
+  const dimension = options.dimension ?? ((options.layers ?? 1) === 1 ? "2d" : "2d-array");
+  const layers = options.layers ?? (dimension === "cube" ? 6 : 1);
   const sides: Size | undefined = typeof size === "number" ? [size, size] : size && [size[0], size[1]];
   const resource = { name, format, dimension, size: sides, scale, mips, layers, samples, ...origin };
   let mistake = mistakeIn(resource);

@@ -1,5 +1,6 @@
 /** How the values of each kind of texture become colours. */
 
+import { linearToSrgb } from "../shaders/srgb.ts";
 import type { Picture } from "./report.ts";
 import type { Shot } from "./thumbnails.ts";
 
@@ -36,10 +37,6 @@ const BY_ID: Look = {
   shade: (values, at, channel) =>
     values[at] && (IDS.at((values[at] - 1) % IDS.length)! >> 16 - 8 * channel & 255) / 255,
 };
-
-function srgb(linear: number): number {
-  return linear <= 0.0031308 ? 12.92 * linear : 1.055 * linear ** (1 / 2.4) - 0.055;
-}
 
 function short(value: number): number {
   return Number(value.toPrecision(5));
@@ -78,13 +75,13 @@ export function lookFor(
       channels === 1 ? map(values[at]) : channel < channels ? map(values[at + channel]) : 0,
   });
   if (scalar !== "f32") return curve(`${low} is black and ${high || 1} full`, (v) => (v - low) / ((high || 1) - low));
-  if (format.endsWith("-srgb")) return curve("as stored; ranges are in linear light", srgb);
+  if (format.endsWith("-srgb")) return curve("as stored; ranges are in linear light", linearToSrgb);
   if (format.endsWith("unorm")) return curve("as stored", (v) => v);
   // A slight undershoot, as a sharpening filter leaves, does not make light into vectors.
   if (format.endsWith("snorm") || -low > high / 16) {
     const reach = format.endsWith("snorm") ? 1 : Math.max(-low, high);
     return curve(`signed: 0 is grey and ±${short(reach)} the ends`, (v) => 0.5 + 0.5 * v / reach);
   }
-  if (high <= 1) return curve("linear light, through the sRGB curve", srgb);
-  return curve("HDR, through c / (1 + c) and the sRGB curve", (v) => v > 0 ? srgb(v / (1 + v)) : 0);
+  if (high <= 1) return curve("linear light, through the sRGB curve", linearToSrgb);
+  return curve("HDR, through c / (1 + c) and the sRGB curve", (v) => v > 0 ? linearToSrgb(v / (1 + v)) : 0);
 }

@@ -101,8 +101,8 @@ export function photographer(
       const mips = sizesOf([texture.width, texture.height, texture.depthOrArrayLayers], range, side, plan.size).map(
         (level) => {
           const [x, y] = level.thumbnail;
-          const stats = readback.take(8 + 4 * STAT_WORDS * range.layers),
-            pixels = readback.take(16 * x * y * range.layers);
+          const stats = readback.take(8 + 4 * STAT_WORDS * range.layers);
+          const pixels = readback.take(16 * x * y * range.layers);
           device.queue.writeBuffer(stats.buffer, stats.offset, new Uint32Array([x, y]));
           const view = texture.createView({
             dimension: shader.viewDimension,

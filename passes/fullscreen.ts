@@ -49,8 +49,9 @@ function addNumbers(list: unknown[], value: unknown, type: DataType): void {
   if (typeof type === "string") {
     if (typeof value === "object" && value) list.push(...Array.from(value as ArrayLike<number>));
     else list.push(value);
-  } else if (Array.isArray(type)) { for (let i = 0; i < type[1]; i++) addNumbers(list, parts?.[i], type[0]); }
-  else for (const [field, fieldType] of Object.entries(type as Struct)) addNumbers(list, parts?.[field], fieldType);
+  } else if (Array.isArray(type)) {
+    for (let i = 0; i < type[1]; i++) addNumbers(list, parts?.[i], type[0]);
+  } else for (const [field, fieldType] of Object.entries(type as Struct)) addNumbers(list, parts?.[field], fieldType);
 }
 
 /**

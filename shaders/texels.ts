@@ -1,10 +1,8 @@
 import { formatInfo, mipSide } from "./formats.ts";
+import { srgbToLinear } from "./srgb.ts";
 import type { Texels, TextureData } from "./texture_data.ts";
 
-const SRGB_TO_LINEAR = Float32Array.from({ length: 256 }, (_, byte) => {
-  const c = byte / 255;
-  return c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4;
-});
+const SRGB_TO_LINEAR = Float32Array.from({ length: 256 }, (_, byte) => srgbToLinear(byte / 255));
 
 const RGBE_SCALE = Float64Array.from({ length: 256 }, (_, exponent) => exponent && 2 ** (exponent - 136));
 
@@ -44,10 +42,8 @@ export function toFloats(
   image: TextureData,
   { mip = 0, layer = 0 }: { mip?: number; layer?: number } = {},
 ): Float32Array<ArrayBuffer> {
-  const { format } = image,
-    { bytes, block, depth, stencil, array } = formatInfo(
-      format === "rgbe" ? "rgba8uint" : format,
-    );
+  const { format } = image;
+  const { bytes, block, depth, stencil, array } = formatInfo(format === "rgbe" ? "rgba8uint" : format);
   if (block[0] > 1 || depth || stencil) {
     throw new TypeError(
       `Cannot convert "${format}" to floats: it is not an uncompressed colour format. ` +
@@ -92,7 +88,9 @@ export function toFloats(
         out[to] = srgb ? SRGB_TO_LINEAR[data[from]] : Math.max(lowest, data[from] / one);
       }
     }
-    if (channels < 4) { for (let i = 3; i < out.length; i += 4) out[i] = 1; }
+    if (channels < 4) {
+      for (let i = 3; i < out.length; i += 4) out[i] = 1;
+    }
   }
   return out;
 }

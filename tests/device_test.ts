@@ -1,16 +1,14 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { requestDevice } from "../host/device.ts";
+import { attempt } from "./process.ts";
 
 /** Opens a device in a process with no permission, and gives "opened" or the error's message. */
 async function openElsewhere(env: Record<string, string>, before = ""): Promise<string> {
   const source = `import { requestDevice } from ${JSON.stringify(import.meta.resolve("../host/device.ts"))};
     ${before}
     console.log(await requestDevice().then(() => "opened", (error) => error.message));`;
-  const { stdout } = await new Deno.Command(Deno.execPath(), {
-    args: ["run", "--no-config", "--no-prompt", `data:text/javascript,${encodeURIComponent(source)}`],
-    env,
-  }).output();
-  return new TextDecoder().decode(stdout).trim();
+  const args = ["run", "--no-config", "--no-prompt", `data:text/javascript,${encodeURIComponent(source)}`];
+  return (await attempt(Deno.execPath(), args, { env })).out.trim();
 }
 
 const linux = Deno.build.os === "linux";

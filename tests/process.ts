@@ -1,13 +1,26 @@
 import { assertEquals } from "@std/assert";
-import { fromFileUrl } from "@std/path";
+import { fromFileUrl, join } from "@std/path";
 
 /** The checkout. */
 export const ROOT = fromFileUrl(new URL("..", import.meta.url));
 
+/** The checkout's configuration, for a script that lies outside it. */
+export const CONFIG = join(ROOT, "deno.json");
+
+/** Runs a program to its end, and gives its exit code and what it printed. */
+export async function attempt(
+  program: string,
+  args: string[],
+  { cwd, env }: { cwd?: string; env?: Record<string, string> } = {},
+): Promise<{ code: number; out: string; errors: string }> {
+  const command = new Deno.Command(program, { args, cwd, env: { NO_COLOR: "1", ...env } });
+  const { code, stdout, stderr } = await command.output();
+  return { code, out: new TextDecoder().decode(stdout), errors: new TextDecoder().decode(stderr) };
+}
+
 /** Runs a program, fails the test unless it succeeds, and gives what it printed. */
 export async function run(program: string, args: string[], cwd: string): Promise<string> {
-  const { code, stdout, stderr } = await new Deno.Command(program, { args, cwd, env: { NO_COLOR: "1" } }).output();
-  const [out, errors] = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes));
+  const { code, out, errors } = await attempt(program, args, { cwd });
   assertEquals(code, 0, `${args.join(" ")}\n${out}${errors}`);
   return out + errors;
 }

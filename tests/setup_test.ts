@@ -1,7 +1,7 @@
 import { assert, assertEquals, assertMatch, assertNotEquals, assertRejects, assertThrows } from "@std/assert";
-import { dirname, fromFileUrl, join } from "@std/path";
+import { dirname, join } from "@std/path";
+import { ROOT, scratch } from "./process.ts";
 
-const ROOT = fromFileUrl(new URL("..", import.meta.url));
 const ignore = Deno.build.os !== "linux";
 const BASIC_TOOLS = "awk cat chmod cp dirname env find grep ln mkdir rm sed touch uname".split(" ");
 
@@ -16,7 +16,7 @@ esac`;
 
 /** A copy of `dev` on a pretend machine that lacks nothing, and whose PATH holds only mocks and basic tools. */
 function machine() {
-  const home = Deno.realPathSync(Deno.makeTempDirSync());
+  const folder = scratch(), home = folder.path;
   const project = join(home, "my project");
   const write = (file: string, text: string) => {
     Deno.mkdirSync(dirname(join(home, file)), { recursive: true });
@@ -52,7 +52,7 @@ function machine() {
       const said = new TextDecoder().decode(stdout) + new TextDecoder().decode(stderr);
       return { code, said, log: Deno.readTextFileSync(join(home, "log")) };
     },
-    [Symbol.dispose]: () => Deno.removeSync(home, { recursive: true }),
+    [Symbol.dispose]: folder[Symbol.dispose],
   };
 }
 

@@ -1,7 +1,8 @@
 import { assert, assertEquals, assertMatch, assertRejects, assertStringIncludes, assertThrows } from "@std/assert";
-import { fromFileUrl, join, toFileUrl } from "@std/path";
+import { join, toFileUrl } from "@std/path";
 import { decode, encode } from "fast-png";
 import { assertImage, testDevice, type TextureData } from "../testing/mod.ts";
+import { attempt, CONFIG, scratch } from "./process.ts";
 
 const TEXTURE = { format: "rgba8unorm", usage: GPUTextureUsage.TEXTURE_BINDING } as const;
 const KEEP = { update: false }; // so that `-- --update` leaves these tests alone
@@ -10,23 +11,14 @@ function row(bytes: number[], format: TextureData["format"] = "rgba8unorm"): Tex
   return { format, width: bytes.length / 4, height: 1, data: Uint8Array.from(bytes) };
 }
 
-function scratch(): { path: string } & Disposable {
-  const path = Deno.makeTempDirSync();
-  return { path, [Symbol.dispose]: () => Deno.removeSync(path, { recursive: true }) };
-}
-
 /** Runs a user's test file with no permission but those in `flags`. */
 async function runTests(folder: string, source: string, flags: string[] = [], env: Record<string, string> = {}) {
   const file = join(folder, "user_test.js");
   const entry = JSON.stringify(import.meta.resolve("../testing/mod.ts"));
   Deno.writeTextFileSync(file, `import { assertImage, gpuTest, testDevice } from ${entry};\n${source}`);
-  const config = fromFileUrl(import.meta.resolve("../deno.json"));
-  const { stdout, stderr } = await new Deno.Command(Deno.execPath(), {
-    args: ["test", "--no-check", "--config", config, file, ...flags],
-    env: { NO_COLOR: "1", ...env },
-    cwd: folder,
-  }).output();
-  return new TextDecoder().decode(stdout) + new TextDecoder().decode(stderr);
+  const args = ["test", "--no-check", "--config", CONFIG, file, ...flags];
+  const { out, errors } = await attempt(Deno.execPath(), args, { cwd: folder, env });
+  return out + errors;
 }
 
 Deno.test("testDevice counts what is made and what is still alive", async () => {

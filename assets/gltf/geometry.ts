@@ -55,8 +55,8 @@ export async function shapeOf(primitive: Primitive, surface: Surface, pose: Pose
   spend("vertices", chosen.length);
   spend("morphed vertices, over all targets", chosen.length * pose.weights.filter(Boolean).length);
   function read(semantic: string, width: number): Float32Array | undefined {
-    const accessor = primitive.getAttribute(semantic),
-      values = accessor ? floatsOf(accessor, chosen, width) : undefined;
+    const accessor = primitive.getAttribute(semantic);
+    const values = accessor ? floatsOf(accessor, chosen, width) : undefined;
     // Exporters leave NaN in the normals and UVs of degenerate triangles.
     for (let i = 0; values && i < values.length; i++) {
       if (Number.isFinite(values[i])) continue;

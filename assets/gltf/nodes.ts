@@ -53,8 +53,8 @@ function poseOf(node: Node, placed: Map<Node, Placed>): Pose {
 }
 
 function instancesOf(node: Node): { count: number; at(i: number): Placing } | undefined {
-  const instancing = node.getExtension<InstancedMesh>("EXT_mesh_gpu_instancing"),
-    [first] = instancing?.listAttributes() ?? [];
+  const instancing = node.getExtension<InstancedMesh>("EXT_mesh_gpu_instancing");
+  const [first] = instancing?.listAttributes() ?? [];
   const accessors = ["TRANSLATION", "ROTATION", "SCALE"].map((name) => instancing?.getAttribute(name));
   return first && {
     count: first.getCount(),

@@ -41,9 +41,9 @@ export function decompose(matrix: number[]): Placing[] {
   for (let step = 0; step < 30; step++) {
     const a = axes[(step + 1) % 3], b = axes[(step + 2) % 3], dot = vec3.dot(a, b);
     if (Math.abs(dot) <= 1e-6 * vec3.length(a) * vec3.length(b)) continue;
-    const angle = Math.atan(2 * dot / (vec3.dot(a, a) - vec3.dot(b, b))) / 2,
-      cos = Math.cos(angle),
-      sin = Math.sin(angle);
+    const angle = Math.atan(2 * dot / (vec3.dot(a, a) - vec3.dot(b, b))) / 2;
+    const cos = Math.cos(angle);
+    const sin = Math.sin(angle);
     for (let c = 0; c < 3; c++) [a[c], b[c]] = [cos * a[c] + sin * b[c], cos * b[c] - sin * a[c]];
     [quat.rotateX, quat.rotateY, quat.rotateZ][step % 3](turn, turn, angle);
   }

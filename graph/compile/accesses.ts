@@ -81,8 +81,8 @@ function addAttachments(list: Access[], memories: Memories, name: string, { colo
     list.push(write(memories, name, target as Handle, "color", !clear, clear as number[] ?? ZERO));
   }
   if (!depth) return;
-  const { target = depth, test, clear, clearStencil } = depth as Target,
-    mayLoad = (clear ?? clearStencil) === undefined;
+  const { target = depth, test, clear, clearStencil } = depth as Target;
+  const mayLoad = (clear ?? clearStencil) === undefined;
   if (test) list.push(read(memories, name, test, "depth"));
   else list.push(write(memories, name, target as Handle, "depth", mayLoad, [clear as number ?? 1, clearStencil ?? 0]));
 }

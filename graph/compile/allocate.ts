@@ -102,9 +102,9 @@ export function allocate(steps: readonly Step[], end: Node, { retained, copied }
   for (const { memory } of retained) lives[memory.id].kept = true;
 
   for (const state of copied) {
-    const { memory, memory: { shape } } = state,
-      mip = mipOf(state),
-      flags = shape.format ? TEXTURE_USAGE : BUFFER_USAGE;
+    const { memory, memory: { shape } } = state;
+    const mip = mipOf(state);
+    const flags = shape.format ? TEXTURE_USAGE : BUFFER_USAGE;
     const extent = { width: mipSide(shape.width, mip), height: mipSide(shape.height, mip), mips: 1, layers: 1 };
     const usage = flags["copy-src"] | flags["copy-dst"];
     const variant = `${memory.variant} copy of version ${state.write!.version.join(".")}, part ${state.cell}`.trim();

@@ -1,7 +1,7 @@
 import type { Node, Task } from "./model.ts";
 
 /** Whether a task is kept for its own sake. */
-export function isRoot({ kind, listed, accesses }: Task): boolean {
+function isRoot({ kind, listed, accesses }: Task): boolean {
   return kind === "end" || (!!listed?.pass.sideEffect && !listed.off) ||
     accesses.some(({ writes, memory }) => writes && memory.source === "imported");
 }

@@ -56,8 +56,8 @@ function resourcesOf({ placement: { lives, allocations, copies }, steps }: Compi
     usage: number,
     rest: Pick<PlannedResource, "lifetime" | "steps" | "allocation">,
   ) => {
-    const { format = "buffer", width, height, layers, mips, samples, bytes } = shape,
-      { lifetime, steps, allocation } = rest;
+    const { format = "buffer", width, height, layers, mips, samples, bytes } = shape;
+    const { lifetime, steps, allocation } = rest;
     list.push({
       name,
       format,

@@ -170,8 +170,8 @@ export class Freshness {
   /** What became of each pass in the latest frame. */
   outcomes(): PassOutcome[] {
     return this.#compiled.steps.flatMap(({ nodes }) => nodes).map((node) => {
-      const entry = this.#byId[node.id],
-        idle = entry?.stale ? "its when() said no" : "nothing that it depends on changed";
+      const entry = this.#byId[node.id];
+      const idle = entry?.stale ? "its when() said no" : "nothing that it depends on changed";
       const reason = entry ? entry.ran ?? idle : this.#compiled.keeping.blind[node.id]!;
       return { name: node.task.name, ran: this.runs(node), reason };
     });

@@ -36,8 +36,9 @@ export class Readback implements Disposable {
 
   submit(memory: Memory, range: Range): void {
     const encoder = this.#device.createCommandEncoder(), { format, bytes } = memory.shape;
-    if (format) { for (let i = 0; i < range.mips; i++) this.#copyMip(encoder, memory, range, range.mip + i); }
-    else {
+    if (format) {
+      for (let i = 0; i < range.mips; i++) this.#copyMip(encoder, memory, range, range.mip + i);
+    } else {
       const into = new Uint8Array(bytes), buffer = this.#band(into, bytes, bytes);
       encoder.copyBufferToBuffer(this.#objects.of(memory) as GPUBuffer, 0, buffer, 0, bytes);
       this.levels.push(into.buffer);

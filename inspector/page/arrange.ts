@@ -57,11 +57,11 @@ export function arrange(level: Level, open: ReadonlySet<Item>, box: readonly [nu
     const end = down ? to.y : to.y + to.height, tip = down ? -5 : 5;
     let d = `M${stops[0].x} ${down ? from.y + from.height : from.y}`;
     for (let i = 1; i < stops.length; i++) {
-      const a = stops[i - 1],
-        b = stops[i],
-        y0 = edge(a.row, down),
-        y1 = edge(b.row, !down) + tip,
-        middle = (y0 + y1) / 2;
+      const a = stops[i - 1];
+      const b = stops[i];
+      const y0 = edge(a.row, down);
+      const y1 = edge(b.row, !down) + tip;
+      const middle = (y0 + y1) / 2;
       d += `V${y0}C${a.x} ${middle} ${b.x} ${middle} ${b.x} ${y1}`;
     }
     return { link, d: `${d}V${end}m-3.5 ${tip}l3.5 ${-tip}l3.5 ${tip}` };

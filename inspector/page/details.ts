@@ -36,8 +36,8 @@ export function useFact(app: App, use: PlannedUse, ...more: Child[]): [string, C
 /** A pass's counts and times. */
 export function workFacts(row: Row, { counts, cpu, gpu, untimed }: PassRecord, gpuNote: string): Child {
   if (cpu === undefined) return undefined;
-  const { dispatches, indirect, vertices, workgroups, bundles, unseen, uncounted } = counts,
-    compute = row.pass.kind === "compute";
+  const { dispatches, indirect, vertices, workgroups, bundles, unseen, uncounted } = counts;
+  const compute = row.pass.kind === "compute";
   const calls = compute ? counted(dispatches, "dispatch", "dispatches") : drawsText([row]);
   return [
     facts([

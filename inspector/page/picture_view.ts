@@ -45,8 +45,8 @@ export function pictureCard(app: App, picture: Picture): Element {
   const { resource, aspect, note, cells } = picture, mips = [...Map.groupBy(cells, ({ mip }) => mip)];
   const nan = total(cells, (cell) => cell.nan), inf = total(cells, (cell) => cell.inf);
   const shot = (cell: Cell) => {
-    const label = layerText(app, picture, cell),
-      tall = `max-width:${Math.max(24, 250 * cell.size[0] / cell.size[1])}px`;
+    const label = layerText(app, picture, cell);
+    const tall = `max-width:${Math.max(24, 250 * cell.size[0] / cell.size[1])}px`;
     return h(
       "button.shot",
       { click: () => enlarge(app, picture, cell), title: "Enlarge", style: tall },
@@ -54,8 +54,8 @@ export function pictureCard(app: App, picture: Picture): Element {
       h("small", {}, label && h("span", {}, label), cells.length > 1 && faultBadges([cell])),
     );
   };
-  const layers = mips[0]?.[1].length,
-    columns = layers === 1 ? 1 : mips.length > 1 || layers > 12 ? 6 : Math.min(3, layers);
+  const layers = mips[0]?.[1].length;
+  const columns = layers === 1 ? 1 : mips.length > 1 || layers > 12 ? 6 : Math.min(3, layers);
   return h(
     "figure",
     {},

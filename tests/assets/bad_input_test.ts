@@ -1,10 +1,12 @@
 import { deflateSync, zstdCompressSync } from "node:zlib";
 import { assert, assertEquals, assertRejects } from "@std/assert";
-import { fromFileUrl, toFileUrl } from "@std/path";
+import { toFileUrl } from "@std/path";
 import { AssetError, encodeHdr, loadSky } from "../../assets/mod.ts";
 import { layerBytes } from "../../assets/pixels.ts";
+import { random } from "../arithmetic.ts";
+import { CONFIG, deno, scratch } from "../process.ts";
 import * as make from "./files.ts";
-import { bytes, le32, patched, random, refused, tempFolder } from "./files.ts";
+import { bytes, le32, patched, refused } from "./files.ts";
 
 const ramp = (length: number) => Array.from({ length }, (_, i) => i * 7 % 120);
 const HDR = await encodeHdr({ format: "rgba32float", width: 16, height: 4, data: Float32Array.from(ramp(256)) });
@@ -84,7 +86,7 @@ Deno.test("a header past the limits is refused in every format", async () => {
 });
 
 Deno.test("what is saved under an image's name is called what it is", async () => {
-  using folder = tempFolder();
+  using folder = scratch();
   const path = `${folder.path}/sky.hdr`;
   await refused(loadSky(path), "io", /no such file/);
   for (
@@ -104,7 +106,7 @@ Deno.test("what is saved under an image's name is called what it is", async () =
 });
 
 Deno.test("a URL gives the same sky as its bytes, and its errors keep the query out", async () => {
-  using folder = tempFolder();
+  using folder = scratch();
   await using server = Deno.serve(
     { hostname: "127.0.0.1", port: 0, onListen() {} },
     ({ url }) => url.endsWith("/sky") ? new Response(bytes(HDR)) : new Response("no", { status: 404 }),
@@ -118,16 +120,15 @@ Deno.test("a URL gives the same sky as its bytes, and its errors keep the query 
 });
 
 Deno.test("Radiance in and PNG out need only their own paths", async () => {
-  using folder = tempFolder();
+  using folder = scratch();
   const { path } = folder, root = new URL("../../", import.meta.url);
   Deno.writeFileSync(`${path}/a.hdr`, HDR);
   Deno.writeTextFileSync(
     `${path}/main.js`,
     `import { loadSky, savePng } from "${root}assets/mod.ts"; await savePng("out/a.png", await loadSky("a.hdr"));`,
   );
-  const flags = ["--no-prompt", "--allow-read=a.hdr,out", "--allow-write=out", "-c", fromFileUrl(`${root}deno.json`)];
-  const run = await new Deno.Command(Deno.execPath(), { args: ["run", ...flags, "main.js"], cwd: path }).output();
-  assert(run.success, new TextDecoder().decode(run.stderr));
+  const flags = ["--no-prompt", "--allow-read=a.hdr,out", "--allow-write=out", "-c", CONFIG];
+  await deno(["run", ...flags, "main.js"], path);
   assertEquals((await loadSky(`${path}/out/a.png`)).width, 16);
 });
 

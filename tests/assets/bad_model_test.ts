@@ -2,7 +2,9 @@ import { assert, assertEquals } from "@std/assert";
 import { toFileUrl } from "@std/path";
 import { AssetError, loadModel } from "../../assets/mod.ts";
 import { Scene } from "../../mod.ts";
-import { bytes, le32, patched, png, random, refused, tempFolder } from "./files.ts";
+import { random } from "../arithmetic.ts";
+import { scratch } from "../process.ts";
+import { bytes, le32, patched, png, refused } from "./files.ts";
 import { CORNERS, Gltf, image, UVS } from "./models.ts";
 
 const PIXEL = png({ width: 1, height: 1, type: 2 }, [[1, 2, 3]]);
@@ -75,7 +77,7 @@ Deno.test("counts that would explode are refused before anything is made of them
 });
 
 Deno.test("references are found as exporters spell them, and one that is missing or cut short is named", async () => {
-  using folder = tempFolder();
+  using folder = scratch();
   const path = `${folder.path}/model.gltf`, binPath = `${folder.path}/a b.bin`, map = `${folder.path}/maps/50% #1.png`;
   const { file, bin } = split("a%20b.bin", "maps\\50% #1.png");
   Deno.writeFileSync(path, bytes("\xef\xbb\xbf", file));
@@ -95,7 +97,7 @@ Deno.test("references are found as exporters spell them, and one that is missing
 });
 
 Deno.test("references reach the network only when the caller asks, and a server's never reach the disk", async () => {
-  using folder = tempFolder();
+  using folder = scratch();
   const served: Record<string, Uint8Array> = { "/a.bin": split("", "").bin, "/a.png": PIXEL };
   const asked: string[] = [];
   const serve = (name: string) =>
@@ -140,8 +142,8 @@ Deno.test("a mutated model gives an error, or a tree that a scene takes", async 
     samplers: [{ wrapS: 10497, minFilter: 9729 }],
     images: [image([128, 128, 255, 255])],
   };
-  const text = JSON.stringify(g.json(quad, more)),
-    numbers = [...text.matchAll(/(?<=[:,[])[\d.]+/g)],
+  const text = JSON.stringify(g.json(quad, more));
+  const numbers = [...text.matchAll(/(?<=[:,[])[\d.]+/g)],
     glb = g.glb(quad, more);
   let loaded = 0;
   for (let i = 0; i < 600; i++) {

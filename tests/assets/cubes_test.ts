@@ -3,7 +3,8 @@ import { assertEquals } from "@std/assert";
 import { findFaces } from "../../assets/face_names.ts";
 import { encodeHdr, loadSky, loadTexture, type TextureData } from "../../assets/mod.ts";
 import { toFloats } from "../../shaders/texels.ts";
-import { bytes, dds, directionFaces, ktx2, le32, png, refused, tempFolder } from "./files.ts";
+import { scratch } from "../process.ts";
+import { bytes, dds, directionFaces, ktx2, le32, png, refused } from "./files.ts";
 
 // Directions of a 4 px cube are multiples of a quarter, which every format here holds exactly.
 const FILE = directionFaces(4, "file"), WORLD = directionFaces(4, "world");
@@ -74,7 +75,7 @@ Deno.test("P18: faces are found under the usual names, in any letter case, among
 });
 
 Deno.test("P18: a folder with POSX.JPG loads; a missing, unequal, broken or doubled face is named", async () => {
-  using folder = tempFolder();
+  using folder = scratch();
   const write = (name: string, data: Uint8Array) => Deno.writeFileSync(`${folder.path}/${name}`, data);
   await refused(loadSky(folder.path), "unsupported", /without cube faces/);
   for (const [i, name] of ["POSX.JPG", "negx.hdr", "posy.hdr", "NegY.hdr", "posz.hdr"].entries()) {

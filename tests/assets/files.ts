@@ -2,6 +2,7 @@
 import { crc32, deflateSync } from "node:zlib";
 import { assert, assertEquals, assertMatch, assertRejects } from "@std/assert";
 import { AssetError, type AssetErrorCode } from "../../assets/mod.ts";
+import { direction } from "../arithmetic.ts";
 
 type Part = string | number[] | ArrayBufferView;
 
@@ -20,18 +21,6 @@ export function patched(file: Uint8Array, at: number, part: Part): Uint8Array {
   const copy = Uint8Array.from(file);
   copy.set(bytes(part), at);
   return copy;
-}
-
-export function random(seed: number): () => number {
-  return () => {
-    seed = Math.imul(seed, 1664525) + 1013904223 | 0;
-    return (Math.imul(seed ^ seed >>> 15, 0x2c1b3c6d) >>> 0) / 2 ** 32;
-  };
-}
-
-export function tempFolder(): { path: string } & Disposable {
-  const path = Deno.makeTempDirSync();
-  return { path, [Symbol.dispose]: () => Deno.removeSync(path, { recursive: true }) };
 }
 
 /** Asserts a one-line AssetError that names a file, of the given code and cause. */
@@ -143,12 +132,6 @@ export async function webp(): Promise<Uint8Array> {
 }
 
 type Encode = (image: ImageData, options: object) => Promise<ArrayBuffer>;
-
-/** The direction of a texel's centre, from the cube map table of the WebGPU and Vulkan specifications. */
-export function direction(face: number, x: number, y: number, size: number): number[] {
-  const s = (x + 0.5) / size * 2 - 1, t = (y + 0.5) / size * 2 - 1;
-  return [[1, -t, -s], [-1, -t, s], [s, 1, t], [s, -1, -t], [s, -t, 1], [-s, -t, -1]][face];
-}
 
 /** RGBA floats of six faces, each texel's colour its world direction plus 1. A file's Z is the world's negated. */
 export function directionFaces(size: number, convention: "world" | "file"): Float32Array {

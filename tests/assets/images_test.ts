@@ -1,6 +1,7 @@
 import { assertAlmostEquals, assertEquals } from "@std/assert";
 import { loadSky, loadTexture, type TextureData } from "../../assets/mod.ts";
-import { be32, bytes, exr, gradient, jpeg, le32, patched, png, quarters, refused, tempFolder, webp } from "./files.ts";
+import { scratch } from "../process.ts";
+import { be32, bytes, exr, gradient, jpeg, le32, patched, png, quarters, refused, webp } from "./files.ts";
 
 /** The four corners as letters: r, g, b, w, or k for black. */
 function corners({ width, height, data }: TextureData): string {
@@ -48,7 +49,7 @@ Deno.test("CMYK JPEG and animated WebP are refused by name", async () => {
 });
 
 Deno.test("P18: a JPEG named .png is read by content, and a panorama need not be 2:1", async () => {
-  using folder = tempFolder();
+  using folder = scratch();
   Deno.writeFileSync(`${folder.path}/SKY.png`, await jpeg());
   assertEquals(corners(await loadSky(`${folder.path}/SKY.png`)), "rgbw");
   const sky = await loadSky(png({ width: 21, height: 10, type: 0 }, Array(10).fill(Array(21).fill(9))));

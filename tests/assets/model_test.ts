@@ -3,8 +3,9 @@ import { MeshoptEncoder } from "meshoptimizer/encoder";
 import { loadModel } from "../../assets/mod.ts";
 import { Scene } from "../../mod.ts";
 import { gpuTest } from "../../testing/mod.ts";
+import { random } from "../arithmetic.ts";
 import { hasSamples, sample } from "../samples.ts";
-import { bytes, random, webp } from "./files.ts";
+import { bytes, webp } from "./files.ts";
 import { assertNear, CORNERS, dataUri, draw, Gltf, image, MATTE, UNLIT, UVS } from "./models.ts";
 
 const R = [1, 0, 0, 1], G = [0, 1, 0, 1], B = [0, 0, 1, 1], W = [1, 1, 1, 1], NONE = [0, 0, 0, 0];
@@ -99,8 +100,8 @@ gpuTest("alpha modes and sides follow the material, and a mirrored node keeps it
     [{}, { matrix: [1, 0, 0, 0, 0, -1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1] }, W],
   ];
   for (const [material, node, expected] of cases) {
-    const g = new Gltf(),
-      materials = [{ ...UNLIT, pbrMetallicRoughness: { baseColorFactor: [1, 1, 1, 0.25] }, ...material }];
+    const g = new Gltf();
+    const materials = [{ ...UNLIT, pbrMetallicRoughness: { baseColorFactor: [1, 1, 1, 0.25] }, ...material }];
     assertNear((await draw(device, g.file(g.quad(), { materials, nodes: [{ mesh: 0, ...node }] })))[0], expected);
   }
 });

@@ -1,7 +1,9 @@
 import { assert, assertAlmostEquals, assertEquals } from "@std/assert";
 import { encodeHdr, loadSky, loadTexture, saveHdr } from "../../assets/mod.ts";
 import { toFloats } from "../../shaders/texels.ts";
-import { bytes, radiance, random, refused, tempFolder } from "./files.ts";
+import { random } from "../arithmetic.ts";
+import { scratch } from "../process.ts";
+import { bytes, radiance, refused } from "./files.ts";
 
 const pixel = (i: number) => [130 + i, 50, 3 * i, 128];
 const PIXELS = Array.from({ length: 16 }, (_, i) => pixel(i)).flat();
@@ -64,7 +66,7 @@ Deno.test("a Radiance file with an overlong run, no size or XYZ pixels is refuse
 });
 
 Deno.test("a file longer than the reading window decodes whole, and is refused when cut", async () => {
-  using folder = tempFolder();
+  using folder = scratch();
   const next = random(1), path = `${folder.path}/a.hdr`;
   const data = new Uint8Array(2048 * 1100 * 4).map((_, i) => 128 + next() * (i % 4 === 3 ? 8 : 128));
   await saveHdr(path, { format: "rgbe", width: 2048, height: 1100, data });

@@ -1,8 +1,8 @@
 import { assert, assertAlmostEquals, assertEquals } from "@std/assert";
 import { loadSky, loadTexture } from "../../assets/mod.ts";
 import { toFloats } from "../../shaders/texels.ts";
+import { direction } from "../arithmetic.ts";
 import { hasSamples, sample } from "../samples.ts";
-import { direction } from "./files.ts";
 
 const ignore = !hasSamples;
 

@@ -5,7 +5,8 @@ import { KTX2Loader } from "npm:three@0.187.0/examples/jsm/loaders/KTX2Loader.js
 import { encodeKtx2, encodePng, loadSky, loadTexture, saveFaces, saveKtx2, savePng } from "../../assets/mod.ts";
 import type { Texels, TextureData } from "../../shaders/texture_data.ts";
 import { toFloats } from "../../shaders/texels.ts";
-import { bytes, directionFaces, refused, tempFolder } from "./files.ts";
+import { scratch } from "../process.ts";
+import { bytes, directionFaces, refused } from "./files.ts";
 
 const PACK: Record<string, (floats: Float32Array) => Texels> = {
   "rgba32float": (floats) => floats,
@@ -35,7 +36,7 @@ Deno.test("PNG keeps display bytes, and sends floats through the sRGB curve", as
 
 for (const format of Object.keys(PACK) as GPUTextureFormat[]) {
   Deno.test(`a ${format} KTX2 reads back the same, and three.js finds the left-handed faces and mips`, async () => {
-    using folder = tempFolder();
+    using folder = scratch();
     const path = `${folder.path}/new/sky.ktx2`;
     await saveKtx2(path, cube(format));
     assertEquals(await loadSky(path), cube(format));
@@ -53,7 +54,7 @@ for (const format of Object.keys(PACK) as GPUTextureFormat[]) {
 
 Deno.test("saved faces are left-handed, read back the same, and convert to KTX2 without loss", async () => {
   for (const [format, kind] of [["rgba8unorm-srgb", "png"], ["rgba16float", "hdr"]] as const) {
-    using folder = tempFolder();
+    using folder = scratch();
     await saveFaces(folder.path, { ...cube(format), data: cube(format).data.map(() => 0) }, kind);
     await saveFaces(toFileUrl(folder.path), cube(format), kind);
     const names = ["px", "nx", "py", "ny", "pz", "nz"].map((name) => `${name}.${kind}`);
@@ -72,7 +73,7 @@ Deno.test("a cube that is already left-handed is not mirrored again", async () =
 });
 
 Deno.test("a failed save leaves earlier files alone, and nothing else behind", async () => {
-  using folder = tempFolder();
+  using folder = scratch();
   const path = `${folder.path}/px.png`;
   Deno.writeTextFileSync(path, "earlier");
   Deno.mkdirSync(`${folder.path}/pz.png`);

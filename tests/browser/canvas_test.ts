@@ -1,13 +1,14 @@
 import { assertEquals, assertMatch } from "@std/assert";
 import { assertImage } from "@passgraph/core/testing";
 import { servePage } from "../../tools/web.ts";
+import { srgb } from "../arithmetic.ts";
 import { browserTest, call, screenshot } from "./page.ts";
 
 browserTest("a canvas shows what the shader returns, or its sRGB encoding", "canvas_page.js", async (page, url) => {
   await page.goto(url);
   const curves = {
     plainRamp: (c: number) => c,
-    srgbRamp: (c: number) => c <= 0.0031308 ? 12.92 * c : 1.055 * c ** (1 / 2.4) - 0.055,
+    srgbRamp: srgb,
   };
   for (const [name, curve] of Object.entries(curves)) {
     await call(page, name);

@@ -1,5 +1,6 @@
 import { assertThrows } from "@std/assert";
 import { assertImage } from "@passgraph/core/testing";
+import { scratch } from "../process.ts";
 import { launch } from "../window/launch.ts";
 import { eventually } from "../window/x_server.ts";
 import { browserTest, screenshot } from "./page.ts";
@@ -8,19 +9,16 @@ import { browserTest, screenshot } from "./page.ts";
 const CLOSE = { tolerance: 6, maxDifferent: 320 * 180 / 100 };
 
 browserTest("Chromium draws the mirror frame close to Deno's, and follows a key", undefined, async (page, url) => {
-  const folder = await Deno.makeTempDir(), out = `${folder}/mirror.png`;
-  try {
-    await launch("../../examples/mirror.ts", ["--size", "320x180", "--frames", "1", "--out", out]).ended;
-    await page.goto(`${url}?still`);
-    await page.waitForFunction("document.title.endsWith(' ms')");
-    const shown = await screenshot(page);
-    assertImage(shown, out, { ...CLOSE, update: false });
-    await page.keyboard.press("s");
-    await eventually(async () => {
-      const moved = await screenshot(page);
-      assertThrows(() => assertImage(moved, shown, CLOSE));
-    });
-  } finally {
-    await Deno.remove(folder, { recursive: true });
-  }
+  using folder = scratch();
+  const out = `${folder.path}/mirror.png`;
+  await launch("../../examples/mirror.ts", ["--size", "320x180", "--frames", "1", "--out", out]).ended;
+  await page.goto(`${url}?still`);
+  await page.waitForFunction("document.title.endsWith(' ms')");
+  const shown = await screenshot(page);
+  assertImage(shown, out, { ...CLOSE, update: false });
+  await page.keyboard.press("s");
+  await eventually(async () => {
+    const moved = await screenshot(page);
+    assertThrows(() => assertImage(moved, shown, CLOSE));
+  });
 });

@@ -1,7 +1,7 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { loadSky, loadTexture, saveFaces, type TextureData } from "../../assets/mod.ts";
 import { toFloats } from "../../mod.ts";
-import { direction, random } from "../assets/files.ts";
+import { direction, random } from "../arithmetic.ts";
 import { assertNear, Gltf, image, UNLIT, UVS } from "../assets/models.ts";
 import { hasSamples, sample } from "../samples.ts";
 import { cliTest, picture, saveSky, words } from "./command.ts";
@@ -40,8 +40,8 @@ cliTest("whatever is baked reads back as the same sky", async ({ ok, path }) => 
 });
 
 cliTest("an 8-bit cube bakes to the same bytes", async ({ ok, path }) => {
-  const next = random(3),
-    data = Uint8Array.from({ length: 6 * 16 * 16 * 4 }, (_, i) => i % 4 === 3 ? 255 : next() * 256);
+  const next = random(3);
+  const data = Uint8Array.from({ length: 6 * 16 * 16 * 4 }, (_, i) => i % 4 === 3 ? 255 : next() * 256);
   await saveFaces(path("@sky"), { format: "rgba8unorm-srgb", dimension: "cube", width: 16, height: 16, data }, "png");
   for (const out of ["@faces", "@a.ktx2"]) {
     await ok("bake", "@sky", "--out", out);
@@ -101,8 +101,8 @@ cliTest(
         return count;
       };
       // The lettering is small, so the measure is how much worse a flipped face would do.
-      const straight = wrong((x, y) => [x, y]),
-        flipped = [wrong((x, y) => [size - 1 - x, y]), wrong((x, y) => [x, size - 1 - y])];
+      const straight = wrong((x, y) => [x, y]);
+      const flipped = [wrong((x, y) => [size - 1 - x, y]), wrong((x, y) => [x, size - 1 - y])];
       assert(
         straight < size * size / 200 && straight * 3 < Math.min(...flipped),
         `${name}: ${straight}, flipped ${flipped}`,

@@ -3,7 +3,7 @@ import { loadTexture, saveHdr, type TextureData } from "../../assets/mod.ts";
 import { run } from "../../cli/run.ts";
 import { toFloats } from "../../mod.ts";
 import { gpuTest } from "../../testing/mod.ts";
-import { tempFolder } from "../assets/files.ts";
+import { scratch } from "../process.ts";
 
 /** Runs commands in this process. In their arguments, and in `path`, a leading `@` stands for a folder of the test's own. */
 export interface Shell {
@@ -18,7 +18,7 @@ export const words = (line: string) => line.split(" ").filter(Boolean);
 
 export function cliTest(name: string, fn: (shell: Shell) => Promise<void>, options = {}): void {
   gpuTest(name, async (device) => {
-    using folder = tempFolder();
+    using folder = scratch();
     const shell: Shell = {
       path: (name) => name.replace(/^@/, `${folder.path}/`),
       async run(...args) {

@@ -1,11 +1,12 @@
 import { readdirSync } from "node:fs";
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { saveFaces, savePng } from "../../assets/mod.ts";
+import { srgb } from "../arithmetic.ts";
 import { assertNear, Gltf, MATTE, UNLIT } from "../assets/models.ts";
 import { hasSamples, sample } from "../samples.ts";
 import { cliTest, picture, saveSky, words } from "./command.ts";
 
-const srgb = (c: number) => 255 * (c <= 0.0031308 ? 12.92 * c : 1.055 * Math.min(c, 1) ** (1 / 2.4) - 0.055);
+const srgbByte = (c: number) => 255 * srgb(Math.min(c, 1));
 const reinhard = (c: number) => 255 * (c / (1 + c)) ** (1 / 2.2);
 
 function saveSquare(path: string, more: object = {}): void {
@@ -19,7 +20,7 @@ cliTest("render tone-maps an HDR sky with its exposure, and never a .hdr picture
   const cases: [string, number[]][] = [
     ["a.png", light.map(reinhard)],
     ["a.png --exposure 0.5", light.map((c) => reinhard(c / 2))],
-    ["a.PNG --tone-map none", light.map(srgb)],
+    ["a.PNG --tone-map none", light.map(srgbByte)],
     ["a.hdr --tone-map aces", light],
     ["new/folder/a.hdr --exposure=2", light.map((c) => c * 2)],
   ];
@@ -95,7 +96,7 @@ cliTest("the edge of something as bright as the sun is as smooth as any other", 
   }];
   // The square spans 4.5 of 8 pixels, so it covers a quarter of the pixels along its sides.
   saveSquare(path("@a.glb"), { materials, nodes: [{ mesh: 0, scale: [2.25, 2.25, 1] }] });
-  for (const [curve, edge] of [["reinhard", 255 * 0.25 ** (1 / 2.2)], ["none", srgb(0.25)]]) {
+  for (const [curve, edge] of [["reinhard", 255 * 0.25 ** (1 / 2.2)], ["none", srgbByte(0.25)]]) {
     await ok(...words(`render @a.glb --sky @sky.hdr --size 8x8 --fov 90 --eye 0,0,4 --tone-map ${curve} --out @a.png`));
     const { at } = await picture(path("@a.png"));
     assertNear([0, 1, 2].map((x) => at(x, 4)[0]), [0, edge as number, 255], 1);

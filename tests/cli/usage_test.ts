@@ -1,9 +1,9 @@
 import { readdirSync } from "node:fs";
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { fromFileUrl } from "@std/path";
 import { savePng } from "../../assets/mod.ts";
-import { dds, tempFolder } from "../assets/files.ts";
+import { dds } from "../assets/files.ts";
 import { Gltf, image, UVS } from "../assets/models.ts";
+import { attempt, ROOT, scratch } from "../process.ts";
 import { hasSamples, sample } from "../samples.ts";
 import { cliTest, picture, saveSky, type Shell, words } from "./command.ts";
 
@@ -142,13 +142,9 @@ cliTest("the progress bar only advances, and is gone at the end", async ({ run, 
 });
 
 Deno.test("as a process, it needs only the permissions that it states, and prints no bar to a pipe", async () => {
-  using folder = tempFolder();
-  const { path } = folder, root = fromFileUrl(new URL("../..", import.meta.url)), g = new Gltf();
-  async function deno(...args: string[]) {
-    const env = { XDG_RUNTIME_DIR: path, NO_COLOR: "1" };
-    const { code, stdout, stderr } = await new Deno.Command(Deno.execPath(), { args, cwd: root, env }).output();
-    return { code, out: new TextDecoder().decode(stdout), errors: new TextDecoder().decode(stderr) };
-  }
+  using folder = scratch();
+  const { path } = folder, g = new Gltf();
+  const deno = (...args: string[]) => attempt(Deno.execPath(), args, { cwd: ROOT, env: { XDG_RUNTIME_DIR: path } });
   const cli = (read: string[], ...args: string[]) =>
     deno(
       "run",

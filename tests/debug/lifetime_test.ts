@@ -3,6 +3,7 @@ import { DebugLines, RenderGraph } from "../../mod.ts";
 import { contentsOf } from "../../scene/debug/debug_lines.ts";
 import { Scene } from "../../scene/scene.ts";
 import { gpuTest, testDevice } from "../../testing/mod.ts";
+import { random } from "../arithmetic.ts";
 import { assertOutline, between, EMPTY, GREEN, Mover, type Picture, RED, stage, watch } from "./stage.ts";
 
 const row = (lines: Pick<DebugLines, "line">, y: number) => lines.line([-9, 32 - y, 0], [9, 32 - y, 0]);
@@ -110,14 +111,13 @@ gpuTest("a still collider costs no upload, whatever happens beside it", async (d
 
 gpuTest("kept shapes match a model through random adding, moving and removing, in two graphs", async (device) => {
   using a = stage(device), b = stage(device, { lines: a.lines });
-  let seed = 7;
-  const random = (below: number) => (seed = seed * 48271 % 2147483647) % below;
+  const next = random(7), below = (limit: number) => Math.floor(next() * limit);
   const slots: ({ object: Mover; x: number; red: boolean; remove(): void } | undefined)[] = [];
   for (let frame = 0; frame < 30; frame++) {
     for (let y = 0; y < 60; y++) {
-      const slot = slots[y], x = random(50), choice = random(10);
+      const slot = slots[y], x = below(50), choice = below(10);
       if (!slot && choice < 3) {
-        const object = new Mover().set(x - 32, 32 - y), red = frame > 5 && !random(3);
+        const object = new Mover().set(x - 32, 32 - y), red = frame > 5 && !below(3);
         const { remove } = a.lines.keep((draw) => {
           draw.line([0, 0, 0], [6, 0, 0], { color: red ? [1, 0, 0] : undefined });
           draw.sphere({ center: [900, 0, 0] });
@@ -129,7 +129,7 @@ gpuTest("kept shapes match a model through random adding, moving and removing, i
         slots[y] = undefined;
       } else if (slot && choice < 7) slot.object.set((slot.x = x) - 32, 32 - y);
     }
-    const passing = random(3);
+    const passing = below(3);
     if (passing) a.lines.line([-9, -30, 0], [9, -30, 0], { color: passing > 1 ? [1, 0, 0] : undefined });
     for (const s of frame % 4 ? [a] : [a, b]) {
       const { at, lit } = await s.shot();

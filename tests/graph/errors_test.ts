@@ -6,8 +6,8 @@ import { assertError, color, depth, type Expected, size, stub } from "./fixtures
 const [a, b, c] = ["a", "b", "c"].map((name) => color(name)), z = depth("z"), words = buffer("words", { size: 4 });
 const mips = color("mips", { mips: "all" }), cube = color("cube", { dimension: "cube", size: 4 });
 const pixel = { format: "rgba8unorm", width: 1, height: 1, data: new Uint8Array(4) } as const;
-const source = () => undefined as never,
-  imported = (name: string) => importTexture(name, source, { format: "r8unorm" });
+const source = () => undefined as never;
+const imported = (name: string) => importTexture(name, source, { format: "r8unorm" });
 const p = ["p"], pq = ["p", "q"];
 
 function refuses(what: string, passes: Pass[], expected: Expected, outputs: Handle[] = []): void {

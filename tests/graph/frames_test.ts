@@ -7,8 +7,8 @@ import { add, assertError, color, depth, named, ran, red, reds, size, stub } fro
 const [a, b, c] = ["a", "b", "c"].map((name) => color(name)), still = { dependsOn: () => [] };
 
 gpuTest("G8: the second of two passes into an import loads the first's pixels", async (device) => {
-  const own = device.createTexture({ format: "rgba8unorm", size: [4, 4], usage: 0x11 }),
-    screen = importTexture("s", own);
+  const own = device.createTexture({ format: "rgba8unorm", size: [4, 4], usage: 0x11 });
+  const screen = importTexture("s", own);
   for (const optimize of [true, false]) {
     const passes = [add("2", screen.next(), 5), add("1", screen, 10)];
     using graph = new RenderGraph(device, { size, passes, outputs: [screen.next()], optimize });
@@ -75,11 +75,11 @@ gpuTest("G14: nothing accumulates on the result of a skipped pass", async (devic
 gpuTest("G16: a callback's error names its pass, and the next frame is right", async (device) => {
   for (const place of ["run", "dependsOn", "when", "afterFrame"]) {
     let value = 10, broken = false;
-    const cause = new RangeError("no mesh"),
-      at = <T>(name: string, result: T) => {
-        if (broken && name === place) throw cause;
-        return result;
-      };
+    const cause = new RangeError("no mesh");
+    const at = <T>(name: string, result: T) => {
+      if (broken && name === place) throw cause;
+      return result;
+    };
     const passes = [
       add("first", a, () => value, { dependsOn: () => [value] }),
       add("second", b, () => at("run", 1), {

@@ -103,9 +103,9 @@ gpuTest("mistakes that show when a pass runs name it, and the fix", (device) => 
     context.use({ include: [fullscreenVertex], bindings: { image: { texture } }, source }, { image } as never);
   };
   const given = (options: object) => importTexture("own", () => own, { format: "rgba8unorm", size: 2, ...options });
-  const photo = given({}),
-    list = importBuffer("own", words),
-    missing = importTexture("own", () => null!, { format: a.format });
+  const photo = given({});
+  const list = importBuffer("own", words);
+  const missing = importTexture("own", () => null!, { format: a.format });
   const failing = importTexture("own", () => JSON.parse("{"), { format: a.format });
   const cases: [Pass, Expected["code"], string | undefined, string][] = [
     [stub("bad", [], [a], { run: use(b) }), "invalid", "b", "Add it to the pass's reads"],

@@ -72,8 +72,8 @@ gpuTest(
   "a buffer starts each frame as zeros; an imported one keeps its words; both copy and read back",
   async (device) => {
     const own = device.createBuffer({ size: 12, usage: GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC });
-    const total = importBuffer("total", own).next(),
-      [words, twin] = ["words", "twin"].map((n) => buffer(n, { size: 12 }));
+    const total = importBuffer("total", own).next();
+    const [words, twin] = ["words", "twin"].map((n) => buffer(n, { size: 12 }));
     const passes = [fill(words, [1, 2]), fill(words.next(), [0, 1, 5]), fill(total, [4])];
     passes.push(copyPass("copy", { source: words.next(), target: twin }));
     using graph = new RenderGraph(device, { size, passes, outputs: [twin, total] });

@@ -1,5 +1,4 @@
 import { assert, assertEquals, assertRejects, assertStringIncludes } from "@std/assert";
-import { fileURLToPath } from "node:url";
 import { inspect } from "../../inspector/mod.ts";
 import {
   computePass,
@@ -14,6 +13,7 @@ import {
   texture,
 } from "../../mod.ts";
 import { gpuTest, testDevice } from "../../testing/mod.ts";
+import { attempt, CONFIG, deno, ROOT } from "../process.ts";
 import { largeFrame, mix, variedFrame } from "./frames.ts";
 import { recordOf, reportIn, reportOf, thumbnailOf } from "./report.ts";
 
@@ -185,8 +185,8 @@ Deno.test("200 passes share a bounded number of pixels, read back in one submit"
 
 Deno.test("the main entry point does not load the inspector", async () => {
   const args = ["info", "--json", import.meta.resolve("../../mod.ts")];
-  const { stdout } = await new Deno.Command(Deno.execPath(), { args }).output();
-  const modules: string[] = JSON.parse(new TextDecoder().decode(stdout)).modules.map((m: never) => m["specifier"]);
+  const { out } = await attempt(Deno.execPath(), args);
+  const modules: string[] = JSON.parse(out).modules.map((m: never) => m["specifier"]);
   assert(modules.some((name) => name.endsWith("/graph/render_graph.ts")));
   assertEquals(modules.filter((name) => /\/inspector\/|dagre/.test(name)), []);
 });
@@ -221,15 +221,6 @@ Deno.test("inspect needs no permission, and outlives the collection of the devic
     using graph = new RenderGraph(await requestDevice(), variedFrame());
     for (let i = 0; i < 3; i++) gc(), await new Promise((resolve) => setTimeout(resolve));
     console.log(await inspect(graph));`;
-  const config = fileURLToPath(import.meta.resolve("../../deno.json"));
-  const args = [
-    "run",
-    "--v8-flags=--expose-gc",
-    "--config",
-    config,
-    `data:text/javascript,${encodeURIComponent(program)}`,
-  ];
-  const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), { args }).output();
-  assert(success, new TextDecoder().decode(stderr));
-  assert(reportIn(new TextDecoder().decode(stdout)).adapter);
+  const script = `data:text/javascript,${encodeURIComponent(program)}`;
+  assert(reportIn(await deno(["run", "--v8-flags=--expose-gc", "--config", CONFIG, script], ROOT)).adapter);
 });

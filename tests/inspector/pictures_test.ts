@@ -11,7 +11,7 @@ import {
 } from "../../mod.ts";
 import { gpuTest } from "../../testing/mod.ts";
 import { mix, paint } from "./frames.ts";
-import { assertColor, recordOf, reportOf, srgb, thumbnailOf } from "./report.ts";
+import { assertColor, recordOf, reportOf, srgbByte, thumbnailOf } from "./report.ts";
 
 type Color = [number, number, number, number];
 
@@ -20,7 +20,7 @@ function clear(name: string, target: Texture, clear: Color) {
 }
 
 gpuTest("each colour format is shown by its kind, with its channels' values", async (device) => {
-  const light: Color = [1, 0.5, 0.25, 1], stored = [255, 127.5, 64], lit = [255, srgb(0.5), srgb(0.25)];
+  const light: Color = [1, 0.5, 0.25, 1], stored = [255, 127.5, 64], lit = [255, srgbByte(0.5), srgbByte(0.25)];
   const cases: [GPUTextureFormat, Color, number[], values?: number[]][] = [
     ["rgba8unorm", light, stored],
     ["bgra8unorm", light, stored],
@@ -30,9 +30,9 @@ gpuTest("each colour format is shown by its kind, with its channels' values", as
     ["r8unorm", [0.2, 0, 0, 0], [51, 51, 51]],
     ["rg8unorm", light, [255, 127.5, 0]],
     ["rgba16float", light, lit, light],
-    ["rgba16float", [3, 1, 0, 1], [srgb(0.75), srgb(0.5), 0], [3, 1, 0, 1]],
-    ["rgba32float", [2 ** 100, 1, 0, 1], [255, srgb(0.5), 0], [2 ** 100, 1, 0, 1]],
-    ["r32float", [0.5, 0, 0, 0], [srgb(0.5), srgb(0.5), srgb(0.5)], [0.5]],
+    ["rgba16float", [3, 1, 0, 1], [srgbByte(0.75), srgbByte(0.5), 0], [3, 1, 0, 1]],
+    ["rgba32float", [2 ** 100, 1, 0, 1], [255, srgbByte(0.5), 0], [2 ** 100, 1, 0, 1]],
+    ["r32float", [0.5, 0, 0, 0], [srgbByte(0.5), srgbByte(0.5), srgbByte(0.5)], [0.5]],
     ["rg16float", [-2, 1, 0, 0], [0, 191, 0], [-2, 1]],
     ["rgba8uint", [200, 100, 0, 7], [255, 127.5, 0], [200, 100, 0, 7]],
     ["rgb10a2uint", [1000, 500, 0, 3], [255, 127.5, 0], [1000, 500, 0, 3]],
@@ -52,8 +52,8 @@ gpuTest("each colour format is shown by its kind, with its channels' values", as
 gpuTest("formats that only a copy can write are shown", async (device) => {
   const cases = [
     ["rgba8snorm", Int8Array.of(127, -127, 0, 127), [255, 0, 127.5]],
-    ["rgb9e5ufloat", Uint32Array.of(15 << 27 | 256), [srgb(0.5), 0, 0]],
-    ["rg11b10ufloat", Uint32Array.of(14 << 6 << 11), [0, srgb(0.5), 0]],
+    ["rgb9e5ufloat", Uint32Array.of(15 << 27 | 256), [srgbByte(0.5), 0, 0]],
+    ["rg11b10ufloat", Uint32Array.of(14 << 6 << 11), [0, srgbByte(0.5), 0]],
   ] as const;
   const outputs = cases.map(([format]) => texture(format, { format }));
   const passes = cases.map(([format, data], i) =>
@@ -108,7 +108,7 @@ gpuTest("one NaN or infinity in a large texture is counted and marked, and spoil
     assertEquals(ranges, [[0.25, 0.25], [0.25, 0.25], [0.25, 0.25], [1, 1]]);
     assertColor(report, cell, [250, 0], [255, 0, 255]);
     assertColor(report, cell, [0, 0], [0, 255, 255]);
-    assertColor(report, cell, [251, 0], [srgb(0.25), srgb(0.25), srgb(0.25)]);
+    assertColor(report, cell, [251, 0], [srgbByte(0.25), srgbByte(0.25), srgbByte(0.25)]);
   }
 });
 
@@ -178,5 +178,5 @@ gpuTest("an import is shown if it can be sampled, and gets a note if not", async
   const [{ note, cells }] = recordOf(report, "p0").pictures;
   assertStringIncludes(note, "TEXTURE_BINDING");
   assertEquals(cells, []);
-  assertColor(report, recordOf(report, "p1").pictures[0].cells[0], [0, 0], [srgb(0.5), 0, 0]);
+  assertColor(report, recordOf(report, "p1").pictures[0].cells[0], [0, 0], [srgbByte(0.5), 0, 0]);
 });

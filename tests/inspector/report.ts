@@ -3,6 +3,7 @@ import { decode } from "fast-png";
 import { inspect } from "../../inspector/mod.ts";
 import type { Cell, PassRecord, Report } from "../../inspector/report.ts";
 import { type GraphOptions, RenderGraph } from "../../mod.ts";
+import { srgb } from "../arithmetic.ts";
 
 /** The data in a page. */
 export function reportIn(html: string): Report {
@@ -34,6 +35,6 @@ export function assertColor(report: Report, cell: Cell, [x, y]: number[], expect
 }
 
 /** The 8-bit sRGB code of some linear light. */
-export function srgb(linear: number): number {
-  return 255 * (linear <= 0.0031308 ? 12.92 * linear : 1.055 * linear ** (1 / 2.4) - 0.055);
+export function srgbByte(linear: number): number {
+  return 255 * srgb(linear);
 }

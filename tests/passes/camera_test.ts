@@ -45,8 +45,8 @@ Deno.test("an orthographic view has no perspective, and a mirrored one flips x a
 
 Deno.test("a sky ray projects back to its pixel, wherever the camera is", () => {
   for (const mirrored of [false, true]) {
-    const options = { position: [0, 0, 0], target: [1, 2, 3], mirrored },
-      { skyRays } = new Camera(options).matrices(1.5);
+    const options = { position: [0, 0, 0], target: [1, 2, 3], mirrored };
+    const { skyRays } = new Camera(options).matrices(1.5);
     const [x, y, z] = vec3.transformMat3([], [0.3, -0.7, 1], skyRays);
     assertClose(project(options, [x, y, z], 1.5).slice(0, 2), [0.3, -0.7], 1e-6);
     const far = new Camera({ position: [1e5, 0, 0], target: [1e5 + 1, 2, 3], mirrored });

@@ -46,8 +46,8 @@ for (const [path, format] of [["storage", "rgba16float"], ["drawn", "r16float"]]
       const target = texture("target", { format, mips: "all", ...shape });
       using graph = new RenderGraph(device, { size: [1, 1], passes: filled(target, "layer + 1"), outputs: [target] });
       graph.execute();
-      const image = await graph.read(target),
-        count = graph.plan.order.filter((name) => name.startsWith("mips:")).length;
+      const image = await graph.read(target);
+      const count = graph.plan.order.filter((name) => name.startsWith("mips:")).length;
       assertEquals([levels(image).length, count], [4, path === "storage" ? 1 : 3 * image.layers!]);
       for (const mip of levels(image)) {
         for (let layer = 0; layer < image.layers!; layer++) {
@@ -84,8 +84,8 @@ for (const [path, format] of [["storage", "rgba16float"], ["drawn", "r16float"]]
     // A corner texel covers a fifth of what a central one does, so a plain mean would be far off.
     for (const size of [7, 12, 16, 50, 256]) {
       const cube = texture("cube", { format, dimension: "cube", size, mips: "all" });
-      const spots = `select(0, 60000, x == layer && y == layer)`,
-        image = await render(device, filled(cube, spots), cube);
+      const spots = `select(0, 60000, x == layer && y == layer)`;
+      const image = await render(device, filled(cube, spots), cube);
       for (let layer = 0; layer < 6; layer++) {
         const share = (mip: number) =>
           reds(image, { mip, layer }).reduce((sum, red, i) => sum + red * solidAngle(i, size >> mip), 0) /

@@ -1,10 +1,10 @@
 import { assertEquals, assertRejects, assertThrows } from "@std/assert";
 import { dataTexture, GraphError, RenderGraph, renderPass, texture, toneMap, type ToneMapOptions } from "../../mod.ts";
 import { gpuTest } from "../../testing/mod.ts";
+import { srgb } from "../arithmetic.ts";
 import { assertClose, render } from "../shaders/render.ts";
 
 const unit = (c: number) => Math.min(1, Math.max(0, c));
-const srgb = (c: number) => c <= 0.0031308 ? 12.92 * c : 1.055 * c ** (1 / 2.4) - 0.055;
 const times = (rows: number[][], c: number[]) => rows.map((row) => row[0] * c[0] + row[1] * c[1] + row[2] * c[2]);
 
 const CURVES = {

@@ -1,8 +1,9 @@
-import { assert, assertEquals, assertStrictEquals } from "@std/assert";
+import { assertEquals, assertStrictEquals } from "@std/assert";
 import { fromFileUrl } from "@std/path";
 import { dataTexture, fullscreenPass, type Sampler, type ShaderInfo, texture } from "../../mod.ts";
 import { SharedObjects } from "../../shaders/shared_objects.ts";
 import { gpuTest, testDevice } from "../../testing/mod.ts";
+import { attempt } from "../process.ts";
 import { reds, render } from "./render.ts";
 
 const target = texture("out", { format: "rgba16float" });
@@ -54,7 +55,7 @@ Deno.test("a program that keeps making shaders does not keep them all", async ()
     "--v8-flags=--expose-gc",
     fromFileUrl(new URL("fixtures/many_shaders.ts", import.meta.url)),
   ];
-  const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), { args }).output();
-  assert(success, new TextDecoder().decode(stderr));
-  assertEquals(JSON.parse(new TextDecoder().decode(stdout)), { made: 600, alive: 256 });
+  const { code, out, errors } = await attempt(Deno.execPath(), args);
+  assertEquals(code, 0, errors);
+  assertEquals(JSON.parse(out), { made: 600, alive: 256 });
 });

@@ -65,8 +65,8 @@ function places(type: DataType, { members, format, stride }: Reflected, at: numb
   if (typeof type !== "string") {
     return members!.flatMap((m) => places((type as Struct)[m.name], m.type, at + m.offset / 4));
   }
-  const kind = type.match(/[fiu]/)![0] as "f",
-    [n = 1, rows] = type.match(/^(?:vec|mat)(\d)(?:x(\d))?/)?.slice(1).map(Number) ?? [];
+  const kind = type.match(/[fiu]/)![0] as "f";
+  const [n = 1, rows] = type.match(/^(?:vec|mat)(\d)(?:x(\d))?/)?.slice(1).map(Number) ?? [];
   const word = (i: number) => rows ? Math.floor(i / rows) * (rows === 2 ? 2 : 4) + i % rows : i;
   return Array.from({ length: n * (rows || 1) }, (_, i) => [kind, at + word(i)]);
 }
@@ -90,9 +90,9 @@ for (const space of ["uniform", "storage"] as const) {
 gpuTest("random uniform structs reach a shader whole", async (device) => {
   const sampled = await fc.sample(structs(2).filter(fitsUniform), { seed: 11, numRuns: 12 });
   const cases = sampled.map((type, i) => {
-    const paths: string[] = [],
-      data = counting(type, "data", paths),
-      out = buffer(`out ${i}`, { size: 4 * paths.length });
+    const paths: string[] = [];
+    const data = counting(type, "data", paths);
+    const out = buffer(`out ${i}`, { size: 4 * paths.length });
     const shader: ShaderInfo = {
       bindings: { data: { uniform: type }, out: { storage: ["f32"], access: "read_write" } },
       source: `@compute @workgroup_size(1) fn main() { ${

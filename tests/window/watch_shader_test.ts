@@ -1,8 +1,10 @@
 import { assertEquals, assertThrows } from "@std/assert";
 import { watchShader } from "@passgraph/core/window";
+import { scratch } from "../process.ts";
 
 Deno.test("a watched shader keeps its text while a save has the file empty or missing", async () => {
-  const folder = await Deno.makeTempDir(), path = `${folder}/a.wgsl`;
+  using folder = scratch();
+  const path = `${folder.path}/a.wgsl`;
   assertThrows(() => watchShader(path), Error, `Cannot read the shader ${path}`);
   await Deno.writeFile(path, new Uint8Array([0xff, 0xfe, 0x2f, 0]));
   assertThrows(() => watchShader(path), Error, "not UTF-8");
@@ -19,5 +21,4 @@ Deno.test("a watched shader keeps its text while a save has the file empty or mi
   assertEquals(await later(), "// two");
   await Deno.writeTextFile(path, "// six");
   assertEquals(await later(), "// six");
-  await Deno.remove(folder, { recursive: true });
 });

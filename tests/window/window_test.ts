@@ -1,5 +1,6 @@
 import { assert, assertAlmostEquals, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { assertImage } from "@passgraph/core/testing";
+import { scratch } from "../process.ts";
 import { launch, openSubject } from "./launch.ts";
 import { eventually, lacks, startX, type XServer } from "./x_server.ts";
 
@@ -17,8 +18,8 @@ const ignore = lacks("Xvfb", "xdotool", "xwd") || (Deno.env.get("CI") !== "true"
 function windowTest(name: string, fn: (x: XServer, folder: string) => Promise<void>): void {
   Deno.test({ name, ignore }, async () => {
     await using x = await startX();
-    const folder = await Deno.makeTempDir();
-    await fn(x, folder).finally(() => Deno.remove(folder, { recursive: true }));
+    using folder = scratch();
+    await fn(x, folder.path);
   });
 }
 

@@ -5,7 +5,7 @@ import { equal } from "./equal.ts";
 type ErrorClass<E extends Error> = abstract new (...args: never[]) => E;
 
 /** What every assertion throws. */
-export class AssertionError extends Error {
+class AssertionError extends Error {
   /** Takes what `Error` takes, but needs the message. */
   constructor(message: string, options?: ErrorOptions) {
     super(message, options);

@@ -29,9 +29,3 @@ export function resolve(...segments: string[]): string {
 export function dirname(file: string | URL): string {
   return path.dirname(plain(file));
 }
-
-/** The last segment, less `suffix` unless that is all of it. */
-export function basename(file: string | URL, suffix = ""): string {
-  const name = path.basename(plain(file));
-  return name === suffix ? name : path.basename(name, suffix);
-}

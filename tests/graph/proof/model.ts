@@ -66,8 +66,8 @@ function results({ operation, kind, reads, writes }: Action, salt: number, value
   const { a, b, shadow, words, test } = operation.reads, { state, overwrite } = operation.recipe;
   const start = (write: Write) => write.loads ? value(write) : cleared(write);
   const h = salt + 3 * value(a) + 5 * value(b) + 7 * value(shadow) + 11 * value(words), z = h % 127 * 2 + 1;
-  const depth = writes.find(({ role }) => role === "depth"),
-    passes = z < (depth ? start(depth) : test ? value(test) : 256);
+  const depth = writes.find(({ role }) => role === "depth");
+  const passes = z < (depth ? start(depth) : test ? value(test) : 256);
   return writes.map((write, i) => {
     if (write.cell.resource.kind === "buffer") return (3 * start(write) + h) % 251;
     if (write.role === "storage") return overwrite || h % 3 ? h % 61 : start(write);
