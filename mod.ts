@@ -6,9 +6,9 @@
  */
 
 export { compile } from "./graph/compile/compile.ts";
-export type { GraphOptions, Optimizations } from "./graph/compile/model.ts";
 export type * from "./graph/context.ts";
 export * from "./graph/declare.ts";
+export type * from "./graph/options.ts";
 export { computePass, copyPass, group, renderPass } from "./graph/passes.ts";
 export type {
   ColorTarget,

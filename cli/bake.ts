@@ -17,7 +17,8 @@ import {
 } from "../mod.ts";
 import { choice, degrees, input, output, parse, point, report, side, UsageError } from "./flags.ts";
 import { planes } from "./framing.ts";
-import { isDisplaySky, isSame, type Job } from "./job.ts";
+import { isDisplaySky, type Job } from "./job.ts";
+import { isSame } from "./outputs.ts";
 
 const FLAGS = {
   // A picture's name would make a folder of that name, which nobody means.

@@ -1,6 +1,7 @@
-import { dirname, resolve } from "node:path";
+import { resolve } from "node:path";
 import { loadModel, loadSky, type Model, saveBytes, type TextureData } from "../assets/mod.ts";
 import { type GraphOptions, RenderGraph, requestDevice } from "../mod.ts";
+import { checkOutputs } from "./outputs.ts";
 
 /** What a command prints to and draws with. */
 export interface Surroundings {
@@ -17,20 +18,6 @@ const BAR = 24, ERASE = "\r\x1b[K";
 /** Whether a sky's values stop at 1, as those of a picture for a display do. */
 export function isDisplaySky(sky: TextureData): boolean {
   return sky.format.includes("unorm");
-}
-
-/** What is at a path, through any links. */
-function find(path: string): Promise<Deno.FileInfo | undefined> {
-  return Deno.stat(path).catch(() => undefined);
-}
-
-/** Whether two paths lead to one existing file or folder. */
-export async function isSame(a: string, b: string): Promise<boolean> {
-  const first = await find(a), second = first && await find(b);
-  if (!first || !second) return false;
-  return first.ino
-    ? first.dev === second.dev && first.ino === second.ino
-    : await Deno.realPath(a) === await Deno.realPath(b);
 }
 
 /** One run of a command: the files that it has read, its progress bar, and its GPU memory. */
@@ -60,20 +47,10 @@ export class Job implements Disposable {
     return { sky: await loadSky(skyFile, { onFile }), model };
   }
 
-  /** Refuses, before the work starts, to write over an input or where no file can go. Paths must be absolute. */
+  /** Checks the absolute paths that it will write, before the work starts. */
   async claim(outputs: readonly string[], report?: string): Promise<void> {
     this.#report = report && resolve(report);
-    const paths = this.#report ? [...outputs, this.#report] : outputs;
-    for (const path of paths) {
-      const refuse = (why: string) => new Error(`Cannot save ${path}: ${why}. Save elsewhere.`);
-      for (const input of this.#inputs) if (await isSame(path, input)) throw refuse(`it is the input ${input}`);
-      if ((await find(path))?.isDirectory) throw refuse("it is a folder");
-      for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) {
-        const found = await find(folder);
-        if (found?.isDirectory) break;
-        if (found || paths.includes(folder)) throw refuse(`${folder} is a file, not a folder`);
-      }
-    }
+    await checkOutputs(this.#report ? [...outputs, this.#report] : outputs, this.#inputs);
   }
 
   /** Opens the GPU, and refuses a sky that it cannot hold. */

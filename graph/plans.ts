@@ -2,7 +2,8 @@ import { formatInfo } from "../shaders/formats.ts";
 import { BUFFER_USAGE, TEXTURE_USAGE } from "./compile/allocate.ts";
 import { type Compiled, optimizations, runStages } from "./compile/compile.ts";
 import { checkSwitch } from "./compile/flatten.ts";
-import type { GraphOptions, Listed } from "./compile/model.ts";
+import type { Listed } from "./compile/model.ts";
+import type { GraphOptions } from "./options.ts";
 import type { Plan } from "./plan.ts";
 import { checkLimits } from "./run/pool.ts";
 

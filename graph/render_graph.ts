@@ -2,7 +2,7 @@ import { GraphError } from "../shaders/error.ts";
 import type { TextureData } from "../shaders/texture_data.ts";
 import type { Compiled } from "./compile/compile.ts";
 import { explain } from "./compile/explain.ts";
-import type { GraphOptions } from "./compile/model.ts";
+import type { GraphOptions } from "./options.ts";
 import type { Pass } from "./passes.ts";
 import type { PassOutcome, Plan } from "./plan.ts";
 import { Plans } from "./plans.ts";

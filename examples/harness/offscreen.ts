@@ -11,8 +11,6 @@ export async function runOffscreen(name: string, device: GPUDevice, flags: Flags
     show.update?.(frame / 60);
     if (flags.report && frame === frames - 1) await writeReport(graph, name, flags.report);
     else graph.execute();
-    // A long run would otherwise queue frames, and their memory, faster than the GPU draws them.
-    if (frame % 32 === 31) await device.queue.onSubmittedWorkDone();
   }
   const image = await graph.read(show.output);
   const { savePng } = await import("@passgraph/core/assets");

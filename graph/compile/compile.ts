@@ -1,4 +1,5 @@
 import { isCount } from "../handles.ts";
+import type { GraphOptions, Optimizations } from "../options.ts";
 import type { Plan } from "../plan.ts";
 import type { Size } from "../resources.ts";
 import { allocate, type Placement } from "./allocate.ts";
@@ -9,7 +10,7 @@ import { checkSwitch, flatten } from "./flatten.ts";
 import { keep, type Keeping } from "./keep.ts";
 import { link } from "./link.ts";
 import { merge, type Step } from "./merge.ts";
-import { cannotCompile, type GraphOptions, type Listed, type Node, type Optimizations } from "./model.ts";
+import { cannotCompile, type Listed, type Node } from "./model.ts";
 import { depthFirst, type Precedence, precedence, refuseCycles } from "./order.ts";
 import { schedule } from "./schedule.ts";
 

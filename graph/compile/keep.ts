@@ -67,7 +67,11 @@ export function keep(order: readonly Node[], skip: boolean): Keeping {
     const needed = readers.some(({ node, access }) =>
       !isAttachment(access) || node.task.attachments !== writer.task.attachments || cadence[node.id] !== own
     );
-    const keeper = !needed || memory.source ? undefined : restless ? copied : next ? undefined : retained;
+    let keeper;
+    if (needed && !memory.source) {
+      if (restless) keeper = copied;
+      else if (!next) keeper = retained;
+    }
     keeper?.add(state);
     for (const { node } of readers) {
       forces[writer.id].push({ node, why: `its input "${memory.name}" changed` });

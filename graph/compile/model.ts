@@ -2,38 +2,8 @@
 
 import { GraphError, type GraphErrorCode } from "../../shaders/error.ts";
 import type { Gate, Group, Pass } from "../passes.ts";
-import type { BufferResource, BufferUse, Handle, Size, TextureResource } from "../resources.ts";
+import type { BufferResource, BufferUse, Handle, TextureResource } from "../resources.ts";
 import type { Version } from "../version.ts";
-
-/** Switches for what the compiler does beyond ordering and culling. None of them changes a pixel. */
-export interface Optimizations {
-  /** Choose the order that allocates least. */
-  readonly schedule: boolean;
-  /** Let resources whose lifetimes do not overlap share memory. */
-  readonly share: boolean;
-  /** Run neighbours on the same attachments as one GPU pass. */
-  readonly merge: boolean;
-  /** Leave out passes whose result has not changed. */
-  readonly skip: boolean;
-  /** Do not store attachments that nothing reads. */
-  readonly discard: boolean;
-}
-
-/** A frame, as data. */
-export interface GraphOptions {
-  /** What textures without a size follow. */
-  readonly size: Size;
-  /** In any order. */
-  readonly passes: readonly Pass[];
-  /** What the frame is for, and what `read` can return. Passes that write imports need none. */
-  readonly outputs?: readonly Handle[];
-  /** Passes and groups that start switched off, by name. */
-  readonly off?: Iterable<string>;
-  /** Labels each GPU pass with its passes' names, for GPU debuggers. It costs some CPU a pass. Default false. */
-  readonly labels?: boolean;
-  /** Default: everything. `false` is the reference mode: nothing, and fresh targets are filled with garbage. */
-  readonly optimize?: boolean | Partial<Optimizations>;
-}
 
 /** The size and format of a texture, or the size of a buffer. Equal shapes can share memory. */
 export interface Shape {
