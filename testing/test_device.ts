@@ -71,6 +71,7 @@ interface Findings {
 }
 
 async function watchDevice(options: TestDeviceOptions): Promise<{ gpu: TestDevice; close(): Promise<Findings> }> {
+  keepOpenGlOut();
   const device = await requestDevice({ minimal: options.minimal ?? true });
   const { created, live } = track(device);
   showSuppressedErrors();
@@ -112,6 +113,16 @@ async function watchDevice(options: TestDeviceOptions): Promise<{ gpu: TestDevic
     },
   };
   return { gpu, close };
+}
+
+/**
+ * On Linux, Deno loads OpenGL even when it uses Vulkan, and `deno test` then aborts at exit now and then, after every
+ * test has passed. This never asks for the permission that it takes.
+ */
+function keepOpenGlOut(): void {
+  const variable = "DENO_WEBGPU_BACKEND";
+  if (Deno.build.os !== "linux" || Deno.permissions.querySync({ name: "env", variable }).state !== "granted") return;
+  if (!Deno.env.has(variable)) Deno.env.set(variable, "vulkan");
 }
 
 /**

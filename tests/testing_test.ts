@@ -176,3 +176,12 @@ Deno.test("`-- --update` writes references, and comparing needs only to read the
   assertStringIncludes(await runTests(folder.path, source(1), ["--allow-read=a.png"]), "1 passed");
   assertStringIncludes(await runTests(folder.path, source(2), ["--allow-read=a.png"]), "instead of [1, 0, 0, 255]");
 });
+
+Deno.test("a test device keeps OpenGL out of the process", { ignore: Deno.build.os !== "linux" }, async () => {
+  const script = `Deno.env.delete("DENO_WEBGPU_BACKEND");
+    const { testDevice } = await import(${JSON.stringify(import.meta.resolve("../testing/mod.ts"))});
+    await using gpu = await testDevice();
+    console.log(Deno.readTextFileSync("/proc/self/maps"));`;
+  const { out, errors } = await attempt(Deno.execPath(), ["eval", "--config", CONFIG, script]);
+  assertEquals([out.includes("libvulkan"), out.includes("libEGL")], [true, false], errors);
+});
