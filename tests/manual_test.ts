@@ -1,16 +1,10 @@
-import { assert } from "@std/assert";
+import { assert, assertEquals } from "@std/assert";
 import { dirname, join } from "@std/path";
 import { deno, ROOT, scratch } from "./process.ts";
 
-const pages = [
-  "README.md",
-  "CHANGELOG.md",
-  ...[...Deno.readDirSync(join(ROOT, "docs"))].map(({ name }) => `docs/${name}`),
-]
-  .filter((path) => path.endsWith(".md")).sort().map((path) => ({
-    path,
-    text: Deno.readTextFileSync(join(ROOT, path)),
-  }));
+const docs = [...Deno.readDirSync(join(ROOT, "docs"))].map(({ name }) => `docs/${name}`);
+const pages = ["README.md", "CHANGELOG.md", ...docs.filter((path) => path.endsWith(".md")).sort()]
+  .map((path) => ({ path, text: Deno.readTextFileSync(join(ROOT, path)) }));
 
 Deno.test("the manual's programs type-check and run, in a project that links the checkout", async (test) => {
   using project = scratch();
@@ -55,5 +49,14 @@ Deno.test("the manual's links lead somewhere", () => {
         `${path}: ${file}#${anchor}`,
       );
     }
+  }
+});
+
+Deno.test("the manual names every function and class that an entry point exports", async () => {
+  const { exports } = JSON.parse(Deno.readTextFileSync(join(ROOT, "deno.json")));
+  const words = new Set(pages.flatMap(({ text }) => text.match(/\w+/g) ?? []));
+  for (const entry of Object.values<string>(exports)) {
+    const names = Object.keys(await import(`../${entry}`));
+    assertEquals(names.filter((name) => !words.has(name)), [], entry);
   }
 });
