@@ -133,8 +133,8 @@ windowTest("the mirror example runs in a window, and its keys work", async (x) =
   assertEquals([code, stderr], [0, ""]);
 });
 
-windowTest("a steady frame in a window makes one view, and lets timers run", async (x) => {
-  const { code, stdout, stderr } = await launch("steady.ts", [], x.env).ended;
+windowTest("a steady frame in a window makes one view, lets timers run, and needs only FFI", async (x) => {
+  const { code, stdout, stderr } = await launch("steady.ts", [], x.env, ["--no-prompt", "--allow-ffi"]).ended;
   assertEquals(code, 0, stderr);
   assertEquals(JSON.parse(stdout), { timers: 10, views: 10, submits: 10 });
 });
