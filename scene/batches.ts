@@ -1,4 +1,4 @@
-import { idOf } from "../shaders/memo.ts";
+import { cached, idOf } from "../shaders/memo.ts";
 import { CONDITIONS, type Look } from "./material.ts";
 import type { Mesh } from "./mesh.ts";
 import { grown } from "./transforms.ts";
@@ -30,6 +30,7 @@ export interface Place {
 /** A scene's batches. Putting an object in or taking it out takes constant time. */
 export class Batches {
   readonly #byKey = new Map<string, Batch>();
+  readonly #byLook = new Map<string, Set<Batch>>();
   readonly #places: readonly (Place | undefined)[];
   #sorted: Batch[] | undefined;
   #blind: boolean | undefined;
@@ -67,18 +68,24 @@ export class Batches {
           key,
           batch = { key, mesh, look, flipped, slots: new Uint32Array(1), count: 0, members: 0, rank: 0 },
         );
+        cached(this.#byLook, look.key, () => new Set()).add(batch);
         this.#sorted = this.#blind = undefined;
       }
       batch.members++;
       place.batch = batch;
     }
-    if (batch.look.blind !== look.blind) this.#blind = undefined;
-    batch.look = look;
+    if (look.custom && look !== batch.look) this.restyle(look);
     if (!shown) this.#hide(place);
     else if (place.index < 0) {
       if (batch.count === batch.slots.length) batch.slots = grown(batch.slots, 2 * batch.count);
       batch.slots[place.index = batch.count++] = place.slot;
     }
+  }
+
+  /** Gives new values to the batches that have a look's key. */
+  restyle(look: Look): void {
+    for (const batch of this.#byLook.get(look.key) ?? []) batch.look = look;
+    this.#blind = undefined;
   }
 
   take(place: Place): void {
@@ -87,6 +94,8 @@ export class Batches {
     place.batch = undefined;
     if (!batch || --batch.members) return;
     this.#byKey.delete(batch.key);
+    const alike = this.#byLook.get(batch.look.key)!;
+    if (alike.delete(batch) && !alike.size) this.#byLook.delete(batch.look.key);
     this.#sorted = this.#blind = undefined;
   }
 

@@ -10,6 +10,8 @@ const MOST_OBJECTS = 2 ** 21;
 
 /** An object, apart from its transform. */
 export interface Entry extends Place {
+  /** Greater for objects that were added later. */
+  readonly serial: number;
   parent: Entry | undefined;
   children: Set<Entry> | undefined;
   mesh: Mesh | undefined;
@@ -47,6 +49,7 @@ export class Contents {
   #flags = new Uint8Array();
   #moved = new Uint32Array();
   #movedCount = 0;
+  #added = 0;
 
   add(material: MaterialState): Entry {
     if (this.size === MOST_OBJECTS) {
@@ -63,6 +66,7 @@ export class Contents {
     }
     const entry = this.entries[slot] = {
       slot,
+      serial: this.#added++,
       batch: undefined,
       index: -1,
       parent: undefined,
@@ -129,7 +133,7 @@ export class Contents {
 
   /** Brings world transforms and batches up to date. */
   update(): void {
-    const restyled = this.materials.refresh();
+    const restyled = this.materials.refresh(this.batches);
     if (restyled) this.revision++;
     if (restyled?.size) {
       for (const entry of this.entries) if (entry && restyled.has(entry.material)) this.change(entry);

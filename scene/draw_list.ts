@@ -18,6 +18,8 @@ export interface Selection {
   readonly only: "opaque" | "blended" | undefined;
   /** Whether to leave out what lies outside the view. */
   readonly cull: boolean;
+  /** Whether opaque objects will be blended too, and so have to be sorted. */
+  readonly sortAll: boolean;
 }
 
 /** Planes that let every sphere through, but for one of radius minus infinity. */
@@ -26,13 +28,17 @@ const EVERYWHERE = new Float64Array(20).map((_, i) => i % 4 === 3 ? 1e300 : 0);
 const NONE: readonly never[] = [];
 
 /** The four sides and the far plane, facing in. Little lies before the near plane that these do not catch. */
-function planesOf({ viewProjection: m }: CameraMatrices, reversedDepth: boolean): Float64Array {
+function planesOf({ view, projection: p, viewProjection: m }: CameraMatrices, reversedDepth: boolean): Float64Array {
   const planes = new Float64Array(20);
+  // Rounding grows with the distance from the origin: the eye's, and without perspective that of all it sees.
+  const reach = Math.abs(view[12]) + Math.abs(view[13]) + Math.abs(view[14]) +
+    (p[11] ? 0 : (1 + Math.abs(p[14])) / Math.abs(p[10]));
   for (let i = 0; i < 5; i++) {
     const row = i >> 1, reversed = i === 4 && reversedDepth, sign = i & 1 || reversed ? 1 : -1, at = 4 * i;
     // The GPU clips in single precision, so each plane gives way by as much as that may be out.
     for (let c = 0; c < 4; c++) planes[at + c] = (reversed ? 0 : 1.000001 * m[4 * c + 3]) + sign * m[4 * c + row];
-    planes[at + 3] += 1e-6 * (Math.abs(m[15]) + Math.abs(m[12 + row]));
+    planes[at + 3] += 1e-6 *
+      (Math.abs(m[15]) + Math.abs(m[12 + row]) + reach * Math.hypot(m[row], m[4 + row], m[8 + row]));
     const length = Math.hypot(planes[at], planes[at + 1], planes[at + 2]);
     for (let c = 0; c < 4; c++) planes[at + c] = length ? planes[at + c] / length : EVERYWHERE[c];
   }
@@ -85,7 +91,8 @@ export class DrawList {
     this.draws = selection.only === "blended" ? [] : this.#gather(contents, selection, false);
     const blended = selection.only === "opaque" ? NONE : this.#gather(contents, selection, true);
     for (let i = hidden.length - 1; i >= 0; i--) spheres[4 * hidden[i] + 3] = radii[i];
-    if (blended.length) this.draws = this.draws.concat(this.#backToFront(blended, spheres, matrices.view));
+    if (selection.sortAll) this.draws = this.#backToFront(this.draws.concat(blended), contents, matrices.view);
+    else if (blended.length) this.draws = this.draws.concat(this.#backToFront(blended, contents, matrices.view));
   }
 
   #slotsOf(objects: readonly object[], contents: Contents): number[] {
@@ -110,8 +117,8 @@ export class DrawList {
     return draws;
   }
 
-  /** Reorders the slots of some draws by their centres. Neighbours from one batch still share a draw. */
-  #backToFront(draws: readonly Draw[], spheres: Float32Array, view: Float32Array): Draw[] {
+  /** Reorders the slots of some draws by their centres, and then by age. Neighbours from one batch still share a draw. */
+  #backToFront(draws: readonly Draw[], { entries, transforms: { spheres } }: Contents, view: Float32Array): Draw[] {
     const objects = draws.flatMap(({ batch, first, count }) =>
       Array.from(this.slots.subarray(first, first + count), (slot) => (
         {
@@ -120,7 +127,9 @@ export class DrawList {
           z: view[2] * spheres[4 * slot] + view[6] * spheres[4 * slot + 1] + view[10] * spheres[4 * slot + 2],
         }
       ))
-    ).sort((a, b) => a.batch.look.order - b.batch.look.order || a.z - b.z);
+    ).sort((a, b) =>
+      a.batch.look.order - b.batch.look.order || a.z - b.z || entries[a.slot]!.serial - entries[b.slot]!.serial
+    );
     const sorted: Draw[] = [];
     objects.forEach(({ batch, slot }, i) => {
       const at = draws[0].first + i, last = sorted.at(-1);

@@ -1,4 +1,5 @@
 import type { Bindings, BindingValues } from "../shaders/bindings.ts";
+import { GraphError } from "../shaders/error.ts";
 import { sceneVertex } from "../shaders/scene.wgsl.ts";
 import { piecesOf, type ShaderInfo } from "../shaders/shader_info.ts";
 import type { TextureData } from "../shaders/texture_data.ts";
@@ -23,12 +24,14 @@ export const CONDITIONS = { vertexColors: 1, environment: 2, boxed: 4, sunOnly: 
 /** All that a draw takes from a material. Materials whose looks have one key share draws. */
 export interface Look {
   readonly key: string;
-  /** Whether its values can change under the same key. */
+  /** Whether it is a user's shader. Its values can then change under the same key, and it has no row of its own. */
   readonly custom: boolean;
   /** Its shader under some {@linkcode CONDITIONS}. */
   shader(conditions: number): ShaderInfo;
   /** For the shader's own bindings. A texture may be `TextureData`. */
   readonly values: Readonly<Record<string, unknown>>;
+  /** The names of those images that are not filtered, and so keep their format. */
+  readonly exact?: readonly string[];
   readonly blended: boolean;
   /** Which of the pass's cubes it uses, if any, and that probe's name if it chose one. */
   readonly light?: "mirror" | "environment";
@@ -49,6 +52,26 @@ export interface Compiled {
   readonly row: readonly number[];
 }
 
+/** Whether a value is `TextureData`. */
+export function isImage(value: unknown): value is TextureData {
+  return ArrayBuffer.isView((value as TextureData | undefined)?.data) &&
+    typeof (value as TextureData).format === "string";
+}
+
+/** Whether a value is a buffer or a view, whose contents can change unseen. */
+export function isGpuObject(value: unknown): boolean {
+  return "GPUBuffer" in globalThis && (value instanceof GPUBuffer || value instanceof GPUTextureView);
+}
+
+/** A copy that later changes to the original leave alone. Images and GPU objects stay themselves. */
+function snapshot(value: unknown): unknown {
+  if (ArrayBuffer.isView(value)) return (value as Float32Array).slice();
+  if (Array.isArray(value)) return Object.freeze(value.map(snapshot));
+  if (!value || typeof value !== "object" || isImage(value)) return value;
+  if (isGpuObject(value)) return value;
+  return Object.freeze(Object.fromEntries(Object.entries(value).map(([name, field]) => [name, snapshot(field)])));
+}
+
 /** Implements {@linkcode Material}. */
 export class MaterialState<Options = unknown> implements Material<Options> {
   /** Counts changes to all materials, so that a scene looks through its own only after one. */
@@ -60,8 +83,8 @@ export class MaterialState<Options = unknown> implements Material<Options> {
 
   constructor(options: Options, compile: (options: Options) => Compiled) {
     this.#compile = compile;
-    this.compiled = compile(options);
-    this.#options = Object.freeze({ ...options });
+    this.#options = snapshot(options) as Options;
+    this.compiled = compile(this.#options);
   }
 
   get options(): Readonly<Options> {
@@ -69,7 +92,7 @@ export class MaterialState<Options = unknown> implements Material<Options> {
   }
 
   set(changes: Partial<Options>): void {
-    const options = Object.freeze({ ...this.#options, ...changes });
+    const options = Object.freeze({ ...this.#options, ...snapshot(changes) as Partial<Options> });
     this.compiled = this.#compile(options);
     this.#options = options;
     MaterialState.edits++;
@@ -83,11 +106,18 @@ export type MaterialValues<B extends Bindings> = BindingValues<
   GPUBuffer
 >;
 
+function checkDimension(name: string, wanted: string, { dimension = "2d" }: TextureData): void {
+  if (dimension === wanted) return;
+  const fix = wanted === "cube" ? "Convert a panorama with panoramaToCube()." : `Give it a "${wanted}" image.`;
+  const why = `its "${name}" is a "${wanted}" texture, and the image is "${dimension}".`;
+  throw new GraphError("invalid", `Cannot make a customMaterial: ${why} ${fix}`);
+}
+
 let customMaterials = 0;
 
 /**
  * A material from your own shader, which includes `sceneVertex` or, to move vertices itself, `sceneData`. One with a
- * `blend` is sorted and drawn after the opaque ones. `set` changes its values.
+ * `blend` is sorted, is drawn after the opaque ones, and by default writes no depth. `set` changes its values.
  *
  * @example
  * ```ts
@@ -111,22 +141,30 @@ export function customMaterial<B extends Bindings>(
     readonly order?: number;
   } = {},
 ): Material<MaterialValues<B>> {
-  const key = `custom ${customMaterials++}`, bounded = piecesOf(shader).includes(sceneVertex);
+  const key = `custom ${customMaterials++}`, pieces = piecesOf(shader), bounded = pieces.includes(sceneVertex);
+  const { order = 0 } = options;
   return new MaterialState(values, (given) => {
-    const values: Record<string, unknown> = { ...given };
+    const values: Record<string, unknown> = { ...given }, exact: string[] = [];
     let blind = false;
-    for (const [name, binding] of piecesOf(shader).flatMap(({ bindings = {} }) => Object.entries(bindings))) {
-      if ("uniform" in binding) values[name] &&= structuredClone(values[name]);
-      else if (!("sampler" in binding)) blind ||= !!values[name] && !("data" in (values[name] as object));
-      if (values[name] === undefined) delete values[name];
+    for (const [name, binding] of pieces.flatMap(({ bindings = {} }) => Object.entries(bindings))) {
+      const value = values[name];
+      if (value === undefined) delete values[name];
+      else if (!("uniform" in binding) && Object.hasOwn(value ?? {}, "resource")) {
+        const fix = "Declare that binding in an included piece, and give the handle to scenePass, in values.";
+        throw new GraphError("invalid", `Cannot make a customMaterial: its "${name}" belongs to a graph. ${fix}`);
+      } else if ("texture" in binding && isImage(value)) {
+        checkDimension(name, binding.texture, value);
+        if (binding.sample && binding.sample !== "float") exact.push(name);
+      } else blind ||= !("uniform" in binding || "sampler" in binding);
     }
     const look = {
       key,
       custom: true,
       shader: () => shader,
       values,
+      exact,
       blended: !!shader.blend,
-      order: options.order ?? 0,
+      order,
       bounded,
       blind,
     };

@@ -1,3 +1,4 @@
+import type { Batches } from "./batches.ts";
 import { type Compiled, MaterialState, ROW_STRIDE } from "./material.ts";
 import { grown } from "./transforms.ts";
 
@@ -35,8 +36,8 @@ export class MaterialTable {
     this.#free.push(row.index);
   }
 
-  /** Takes up changes to materials. If there are any, it gives those whose objects need another look. */
-  refresh(): Set<MaterialState> | undefined {
+  /** Takes up changes to materials. If there are any, it gives those whose objects need another batch. */
+  refresh(batches: Batches): Set<MaterialState> | undefined {
     if (this.#edits === MaterialState.edits) return undefined;
     this.#edits = MaterialState.edits;
     let changed: Set<MaterialState> | undefined;
@@ -44,7 +45,8 @@ export class MaterialTable {
       if (row.compiled === material.compiled) continue;
       changed ??= new Set();
       const { look } = material.compiled;
-      if (look.key !== row.compiled.look.key || look.custom) changed.add(material);
+      if (look.key !== row.compiled.look.key) changed.add(material);
+      else if (look.custom) batches.restyle(look);
       row.compiled = material.compiled;
       this.#write(row);
     }

@@ -1,5 +1,6 @@
 import type { Sampler } from "../shaders/bindings.ts";
 import { GraphError } from "../shaders/error.ts";
+import { formatInfo } from "../shaders/formats.ts";
 import { type Features, type MapName, MAPS, materialShader } from "../shaders/materials.wgsl.ts";
 import { cached, idOf } from "../shaders/memo.ts";
 import type { ShaderInfo } from "../shaders/shader_info.ts";
@@ -134,17 +135,22 @@ function compile(model: Features["model"], options: AnyOptions): Compiled {
       ? map
       : { image: map };
     if (!image.data || (image.dimension ?? "2d") !== "2d") throw refuse(`its ${name} must be 2D TextureData`);
+    const { integer, depth, stencil } = formatInfo(image.format === "rgbe" ? "rgba16float" : image.format);
+    if (integer || depth || stencil) throw refuse(`its ${name} is ${image.format}. Use a unorm or float format`);
+    if (![x, y, rotation, offset[0], offset[1]].every(Number.isFinite)) {
+      throw refuse(`the scale, rotation and offset of its ${name} must be finite`);
+    }
     const cos = Math.cos(rotation * Math.PI / 180), sin = Math.sin(rotation * Math.PI / 180);
     const scale = [[cos * x, sin * y], [-sin * x, cos * y]].flatMap((row) => uvSet ? [0, 0, ...row] : [...row, 0, 0]);
     values[name] = inColorSpace(image, name === "colorMap" || name === "emissiveMap");
     values[`${name}_sampler`] = sampler;
-    placing[name] = { scale, offset: [...offset] };
+    placing[name] = { scale, offset };
   }
 
   const states: RenderStates = {
     ...doubleSided && { rasterizer: "cull-none" },
-    ...alphaMode === "blend" && { blend: "alpha", depthWrite: false },
-    ...structuredClone(options.states),
+    ...alphaMode === "blend" && { blend: "alpha" },
+    ...options.states,
   };
   const features = { model, maps, alphaMode, emissive: !!options.emissive },
     variant = JSON.stringify([features, states]);

@@ -48,7 +48,8 @@ export class Transforms {
   setBounds(slot: number, { min, max }: Bounds): void {
     for (let c = 0; c < 3; c++) this.#localSpheres[4 * slot + c] = (min[c] + max[c]) / 2;
     // A little wider, so that rounding never culls what would have touched a pixel.
-    this.#localSpheres[4 * slot + 3] = 0.505 * Math.hypot(max[0] - min[0], max[1] - min[1], max[2] - min[2]);
+    this.#localSpheres[4 * slot + 3] = 0.505 * Math.hypot(max[0] - min[0], max[1] - min[1], max[2] - min[2]) +
+      1e-6 * Math.hypot(min[0], min[1], min[2]);
   }
 
   /**

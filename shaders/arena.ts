@@ -1,3 +1,4 @@
+import { GraphError } from "./error.ts";
 import { createWords, roundUp, type Words } from "./struct.ts";
 
 /** A buffer, and what this frame has put in it so far. */
@@ -27,7 +28,8 @@ export class Arena implements Disposable {
   /** Sets aside `bytes`, at the `offset` of the chunk that it returns. */
   take(bytes: number): Chunk {
     let chunk = this.#chunks[this.#current];
-    while (chunk && chunk.used + bytes > chunk.size) chunk = this.#chunks[++this.#current];
+    // Even nothing needs an offset that lies inside the buffer.
+    while (chunk && chunk.used + (bytes || 1) > chunk.size) chunk = this.#chunks[++this.#current];
     chunk ??= this.#grow(bytes);
     chunk.offset = chunk.used;
     chunk.used += roundUp(bytes, ALIGNMENT);
@@ -35,7 +37,12 @@ export class Arena implements Disposable {
   }
 
   #grow(bytes: number): Chunk {
-    const doubled = Math.min(2 * (this.#chunks.at(-1)?.size ?? FIRST_BYTES / 2), this.#device.limits.maxBufferSize);
+    const { maxBufferSize } = this.#device.limits;
+    if (bytes > maxBufferSize) {
+      const why = `that is past the device's maxBufferSize, ${maxBufferSize}. Split the data.`;
+      throw new GraphError("limit", `Cannot upload ${bytes} bytes: ${why}`);
+    }
+    const doubled = Math.min(2 * (this.#chunks.at(-1)?.size ?? FIRST_BYTES / 2), maxBufferSize);
     const size = Math.max(doubled, roundUp(bytes, FIRST_BYTES)), { UNIFORM, VERTEX, INDEX, COPY_DST } = GPUBufferUsage;
     const buffer = this.#device.createBuffer({ label: "frame data", size, usage: UNIFORM | VERTEX | INDEX | COPY_DST });
     return this.#chunks[this.#current] = { buffer, words: createWords(size), size, offset: 0, used: 0 };

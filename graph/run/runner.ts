@@ -170,6 +170,7 @@ export class Runner implements RenderContext {
   }
 
   upload(data: ArrayBufferView): { buffer: GPUBuffer; offset: number } {
+    if (!this.#encoder) throw new GraphError("invalid", "Cannot upload outside the pass's run function.");
     const { buffer, words, offset } = this.#services.arena.take(data.byteLength);
     if (data instanceof Uint32Array) words.u.set(data, offset / 4);
     else new Uint8Array(words.u.buffer).set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength), offset);

@@ -24,9 +24,9 @@ export interface Environment {
 /** The keys of a pass's default environments, beside the names of its `probes`. */
 export const DEFAULTS = { mirror: Symbol("probe"), environment: Symbol("environment") };
 
-/** A cube as an environment, checked. */
+/** A cube as an environment, or a copy of one, checked. */
 export function environmentOf(given: Texture | Environment, pass: string): Environment {
-  const environment = "specular" in given ? given : { specular: given };
+  const environment = "specular" in given ? { ...given } : { specular: given };
   for (const cube of [environment.specular, environment.irradiance]) {
     if (!cube || (cube.kind === "texture" && cube.dimension === "cube")) continue;
     const why = "it is not a cube texture. Convert a panorama with panoramaToCube(), or give it to skyLight().";

@@ -1,57 +1,89 @@
 import { dataTexture, importTexture } from "../../graph/declare.ts";
-import { copyPass } from "../../graph/passes.ts";
 import { RenderGraph } from "../../graph/render_graph.ts";
+import { GraphError } from "../../shaders/error.ts";
 import { formatInfo, fullMipCount } from "../../shaders/formats.ts";
 import { toFloats } from "../../shaders/texels.ts";
 import type { TextureData } from "../../shaders/texture_data.ts";
+import { writeTexture } from "../../shaders/write_texture.ts";
 import { generateMips } from "../mips.ts";
 
-/** The same pixels in a format that a sampler can filter. */
-function filterable(image: TextureData): TextureData & { format: GPUTextureFormat } {
-  const { format, width, height } = image;
-  if (format !== "rgbe" && format !== "rgba32float") return { ...image, format };
-  return {
-    format: "rgba16float",
-    width,
-    height,
-    data: new Float16Array(toFloats(image).map((x) => Math.min(x, 65504))),
-  };
+/** The most that a half float holds. */
+const HALF_MAX = 65504;
+
+function layersOf({ dimension, layers = 1 }: TextureData): number {
+  return dimension === "cube" ? 6 : layers;
 }
 
-/** A material's image on the GPU, with mips. A small graph of its own fills it, once. */
+function checkLimits({ limits: { maxTextureDimension2D, maxTextureArrayLayers } }: GPUDevice, image: TextureData) {
+  const why = Math.max(image.width, image.height) > maxTextureDimension2D
+    ? `${image.width}x${image.height} is past the device's maxTextureDimension2D, ${maxTextureDimension2D}`
+    : layersOf(image) > maxTextureArrayLayers &&
+      `${image.layers} layers is past the device's maxTextureArrayLayers, ${maxTextureArrayLayers}`;
+  const fix = "Make it smaller, or request a device with higher limits.";
+  if (why) throw new GraphError("limit", `Cannot upload a material's image: ${why}. ${fix}`);
+}
+
+/** Whether a sampler can filter an image as it is, and it has mips or can be given them, as far as it ever could. */
+function suitsSampling({ format, mips }: TextureData): boolean {
+  if (format === "rgbe") return false;
+  const { filterable, renderable, integer, depth, stencil, block } = formatInfo(format);
+  return integer || depth || stencil || block[0] > 1 || (filterable && (renderable || !!mips?.length));
+}
+
+function inHalfFloats(image: TextureData): TextureData {
+  const [data, ...mips] = [image.data, ...image.mips ?? []].map((_, mip) => {
+    const layers = Array.from({ length: layersOf(image) }, (_, layer) => toFloats(image, { mip, layer }));
+    const halves = new Float16Array(layers.length * layers[0].length);
+    let at = 0;
+    for (const floats of layers) {
+      for (let i = 0; i < floats.length; i++) halves[at++] = Math.max(-HALF_MAX, Math.min(floats[i] || 0, HALF_MAX));
+    }
+    return halves;
+  });
+  return { ...image, format: "rgba16float", data, mips };
+}
+
+/** A material's image on the GPU, in a format that can be filtered, with mips. */
 export class MapTexture implements Disposable {
   readonly #texture: GPUTexture;
   readonly view: GPUTextureView;
 
-  constructor(device: GPUDevice, given: TextureData) {
-    const image = filterable(given), source = dataTexture("map", image), { format, width, height } = image;
-    const { renderable, filterable: smooth } = formatInfo(format), { dimension } = source;
-    const generate = renderable && smooth && !image.mips?.length, { layers, mips } = source.extent();
-    // The graph refuses an image past the device's limits before the texture is made.
-    const target = importTexture("map with mips", () => this.#texture, {
-      format,
-      dimension,
-      layers,
-      size: [width, height],
-      mips: generate ? fullMipCount(width, height) : mips,
-    });
-    using graph = new RenderGraph(device, {
-      size: [1, 1],
-      passes: [copyPass("upload", { source, target }), ...generate ? [generateMips(target)] : []],
-    });
+  constructor(device: GPUDevice, given: TextureData, exact = false) {
+    checkLimits(device, given);
+    const image = (exact ? given.format !== "rgbe" : suitsSampling(given)) ? given : inHalfFloats(given);
+    const declared = dataTexture("map", image), { format, dimension } = declared;
+    const { width, height, layers, mips } = declared.extent(), { renderable, filterable } = formatInfo(format);
+    const generate = renderable && filterable && mips === 1;
+    // It is made and filled here, inside the frame that needs it, so that whatever goes wrong is that frame's error.
     this.#texture = device.createTexture({
       label: "map",
       format,
       size: [width, height, layers],
-      mipLevelCount: target.extent().mips,
+      mipLevelCount: generate ? fullMipCount(width, height) : mips,
       usage: GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST |
         (generate ? GPUTextureUsage.RENDER_ATTACHMENT : 0),
     });
-    this.view = this.#texture.createView({ dimension });
-    graph.execute();
+    try {
+      this.view = this.#texture.createView({ dimension });
+      writeTexture(device.queue, this.#texture, image);
+      if (!generate) return;
+      const passes = [generateMips(importTexture("map", this.#texture, { dimension }))];
+      using graph = new RenderGraph(device, { size: [1, 1], passes });
+      graph.execute();
+    } catch (error) {
+      this.#texture.destroy();
+      throw error;
+    }
   }
 
   [Symbol.dispose](): void {
     this.#texture.destroy();
+  }
+}
+
+/** The same for a binding that does not filter, where the image keeps its format. */
+export class ExactTexture extends MapTexture {
+  constructor(device: GPUDevice, image: TextureData) {
+    super(device, image, true);
   }
 }

@@ -1,21 +1,25 @@
 import type { PassContext } from "../../graph/context.ts";
-import type { Look } from "../../scene/material.ts";
+import type { Batch } from "../../scene/batches.ts";
+import type { Contents } from "../../scene/contents.ts";
+import { isImage, type Look } from "../../scene/material.ts";
 import { dataOf, type Scene } from "../../scene/scene.ts";
 import { PAGE_SHIFT, type Transforms, WORLD } from "../../scene/transforms.ts";
-import type { TextureData } from "../../shaders/texture_data.ts";
+import { GraphError } from "../../shaders/error.ts";
 import { MeshBuffers } from "../draw_mesh.ts";
 import { GrowingBuffer } from "./growing_buffer.ts";
-import { MapTexture } from "./map_texture.ts";
+import { ExactTexture, MapTexture } from "./map_texture.ts";
 
 /** Values for bindings, by name. */
 export type Named = Readonly<Record<string, unknown>>;
 
 /** A look's values, with views in place of its images. */
-export function valuesOf(look: Look, context: PassContext): Named {
+export function valuesOf(look: Pick<Look, "values" | "exact">, context: PassContext): Named {
   const values: Record<string, unknown> = {};
   for (const name in look.values) {
-    const value = look.values[name] as TextureData | undefined;
-    values[name] = ArrayBuffer.isView(value?.data) && value.format ? context.state(MapTexture, value).view : value;
+    const value = look.values[name];
+    values[name] = isImage(value)
+      ? context.state(look.exact?.includes(name) ? ExactTexture : MapTexture, value).view
+      : value;
   }
   return values;
 }
@@ -37,6 +41,7 @@ export class SceneBuffers implements Disposable {
   /** What each buffer was last written from. */
   readonly #written = new Map<GrowingBuffer, unknown>();
   #revision = 0;
+  #sorted: readonly Batch[] = [];
 
   constructor(device: GPUDevice, scene: Scene) {
     this.#scene = scene;
@@ -51,8 +56,12 @@ export class SceneBuffers implements Disposable {
 
   /** Uploads what has changed. All the passes of a frame draw the scene as the first of them found it. */
   update(context: PassContext): this {
-    if (context.frame === this.#frame) return this;
-    const { revision } = this.#scene, { sorted } = dataOf(this.#scene).contents.batches, { meshes, values } = this;
+    const { contents } = dataOf(this.#scene);
+    if (context.frame === this.#frame) {
+      if (contents.revision !== this.#revision) this.#checkSameObjects(contents);
+      return this;
+    }
+    const { revision } = this.#scene, sorted = this.#sorted = contents.batches.sorted, { meshes, values } = this;
     // All that the scene has is asked for, in view or not, so that nothing is uploaded again as the camera turns.
     meshes.length = values.length = sorted.length;
     for (let i = 0; i < sorted.length; i++) {
@@ -63,6 +72,13 @@ export class SceneBuffers implements Disposable {
     if (revision !== this.#revision) this.#write(revision);
     this.#frame = context.frame;
     return this;
+  }
+
+  /** Earlier passes of the frame have draws that read the buffers, so these cannot take up other objects now. */
+  #checkSameObjects({ batches, materialOfRevision }: Contents): void {
+    if (batches.sorted === this.#sorted && materialOfRevision === this.#written.get(this.materialOf)) return;
+    const why = "its objects changed after an earlier pass of this frame drew it. Change them between frames.";
+    throw new GraphError("invalid", `Cannot draw the scene: ${why}`);
   }
 
   #write(revision: number): void {

@@ -1,12 +1,12 @@
 import { type Pass, renderPass } from "../../graph/passes.ts";
 import type { Handle, Texture } from "../../graph/resources.ts";
 import type { Camera } from "../../scene/camera.ts";
-import type { Material, RenderStates } from "../../scene/material.ts";
+import { isGpuObject, isImage, type Material, type RenderStates } from "../../scene/material.ts";
 import { dataOf, type Scene } from "../../scene/scene.ts";
 import { materialState } from "../../scene/scene_object.ts";
 import type { Sampler } from "../../shaders/bindings.ts";
+import { cached } from "../../shaders/memo.ts";
 import { type Live, now } from "../live.ts";
-import { SeeThrough } from "../see_through.ts";
 import { DEFAULTS, type Environment, environmentOf, surroundingsOf } from "./environment.ts";
 import { type SceneSetup, SceneView } from "./scene_view.ts";
 
@@ -49,7 +49,8 @@ function isHandle(value: unknown): value is Handle {
  * draw. It runs only when the scene, the camera or an input has changed.
  */
 export function scenePass(options: ScenePassOptions): Pass {
-  const { scene, camera, depth, background, environment, probe = environment, override, values = {} } = options;
+  const { scene, camera, depth, background, environment, probe = environment, override } = options;
+  const values = options.values && { ...options.values };
   const targets = [options.target ?? []].flat(), name = options.name ?? `scene:${(targets[0] ?? depth).name}`;
 
   const environments = new Map<string | symbol, Environment>(), reads: Record<string, Handle> = {};
@@ -58,12 +59,14 @@ export function scenePass(options: ScenePassOptions): Pass {
     [DEFAULTS.environment, environment],
     ...Object.entries(options.probes ?? {}),
   ] as const;
-  for (const [key, given] of named) if (given) environments.set(key, environmentOf(given, name));
+  const checked = new Map<Texture | Environment, Environment>();
+  for (const [key, given] of named) {
+    if (given) environments.set(key, cached(checked, given, () => environmentOf(given, name)));
+  }
   const handles = [...environments.values()].flatMap(({ specular, irradiance, brdf }) => [specular, irradiance, brdf]);
-  [...new Set([...handles, ...Object.values(values)])].filter(isHandle).forEach((handle, i) => reads[i] = handle);
-  const adjustable = [...environments.values()].filter(({ rotation, intensity, box }) => rotation || intensity || box);
-  const uniforms = Object.values(values).filter((value) => !isHandle(value));
-  const blindValues = uniforms.some((value) => value instanceof GPUBuffer || value instanceof GPUTextureView);
+  [...new Set([...handles, ...Object.values(values ?? {})])].filter(isHandle).forEach((handle, i) => reads[i] = handle);
+  const adjustable = [...checked.values()].filter(({ rotation, intensity, box }) => rotation || intensity || box);
+  const others = Object.values(values ?? {}).filter((value) => !isHandle(value));
 
   const { batches } = dataOf(scene).contents;
 
@@ -71,28 +74,31 @@ export function scenePass(options: ScenePassOptions): Pass {
     const replacement = now(override), list: unknown[] = [scene.revision, camera.revision];
     const compiled = replacement && "set" in replacement ? materialState(replacement).compiled : undefined;
     if (replacement) list.push(compiled ?? JSON.stringify(replacement));
-    if (adjustable.length || uniforms.length) {
-      list.push(JSON.stringify([adjustable.map(surroundingsOf), uniforms.map(now)]));
-    }
+    if (adjustable.length) list.push(JSON.stringify(adjustable.map(surroundingsOf)));
     // A new object differs from every other, and so makes the pass run.
-    if (blindValues || compiled?.look.blind || batches.blind) {
-      list.push({});
+    if (compiled?.look.blind || batches.blind) list.push({});
+    for (let i = 0; i < others.length; i++) {
+      const value = now(others[i]);
+      list.push(isGpuObject(value) ? {} : isImage(value) ? value : JSON.stringify(value));
     }
     return list;
   }
 
-  const setup: SceneSetup = { ...options, environments, only: options.only ?? (targets.length ? undefined : "opaque") };
+  const setup: SceneSetup = {
+    ...options,
+    values,
+    environments,
+    only: options.only ?? (targets.length ? undefined : "opaque"),
+    painted: targets[0],
+    transparent: !!targets[0]?.first && !background?.some(Boolean),
+  };
   return renderPass(name, {
     reads,
-    color: targets.map((target) => target.first && background ? { target, clear: background } : target),
+    color: targets.map((target) => target.first && background ? { target, clear: [...background] as const } : target),
     depth: depth.first ? { target: depth, clear: camera.reversedDepth ? 0 : 1 } : depth,
     dependsOn,
     run(pass, _, context) {
-      const blended = context.state(SceneView, setup).draw(pass, context);
-      const seeThrough = context.state(SeeThrough, depth.resource);
-      if (targets[0]?.first) seeThrough.transparent = !background?.some(Boolean);
-      if (blended) seeThrough.blended.add(depth.version);
-      else seeThrough.blended.delete(depth.version);
+      context.state(SceneView, setup).draw(pass, context);
     },
   });
 }

@@ -1,8 +1,10 @@
 import type { RenderContext, Values } from "../../graph/context.ts";
+import type { Texture } from "../../graph/resources.ts";
 import type { Batch } from "../../scene/batches.ts";
 import { DrawList } from "../../scene/draw_list.ts";
 import { LIGHT_STRIDE } from "../../scene/lights.ts";
-import { CONDITIONS, type Look } from "../../scene/material.ts";
+import { CONDITIONS, type Look, type RenderStates } from "../../scene/material.ts";
+import type { Mesh } from "../../scene/mesh.ts";
 import { dataOf, type SceneData } from "../../scene/scene.ts";
 import { materialState } from "../../scene/scene_object.ts";
 import type { Bindings } from "../../shaders/bindings.ts";
@@ -11,19 +13,36 @@ import { ambience, reflection, typedSceneData } from "../../shaders/scene.wgsl.t
 import type { ShaderInfo } from "../../shaders/shader_info.ts";
 import { forMesh, withFields } from "../draw_mesh.ts";
 import { now } from "../live.ts";
+import { type Coat, type Cover, coverOf, SeeThrough, SOLID } from "../see_through.ts";
 import { DEFAULTS, type Environment, surroundingsOf } from "./environment.ts";
+import { OneMaterial } from "./one_material.ts";
 import { type Named, SceneBuffers, valuesOf } from "./scene_buffers.ts";
 import type { ScenePassOptions } from "./scene_pass.ts";
 
 /** A pass's options, with its environments gathered. */
 export interface SceneSetup extends ScenePassOptions {
   readonly environments: ReadonlyMap<string | symbol, Environment>;
+  /** Its first colour target. */
+  readonly painted: Texture | undefined;
+  /** Whether it clears that to transparent black. */
+  readonly transparent: boolean;
+}
+
+const NO_DEPTH_WRITE = '{"depthWrite":false}';
+const BACK_THEN_FRONT = ['{"rasterizer":"cull-front"}', '{"rasterizer":"cull-back"}'];
+
+/** Whether a blended mesh can show its own far side through its near one, in a way that depends on their order. */
+function showsBothSides({ rasterizer, blend }: ShaderInfo, { topology, bounds: { min, max } }: Mesh): boolean {
+  return rasterizer === "cull-none" && blend !== "additive" && blend !== "multiply" && topology === "triangle-list" &&
+    min[0] < max[0] && min[1] < max[1] && min[2] < max[2];
 }
 
 /** What one scene pass keeps between frames, and how it draws. */
 export class SceneView implements Disposable {
   readonly #setup: SceneSetup;
   readonly #list = new DrawList();
+  readonly #coat: Coat;
+  #seeThrough: SeeThrough | undefined;
   #bound: Environment | undefined;
   #sunOnly = false;
   /** The view's uniform, and the lights that it was made with. */
@@ -32,17 +51,28 @@ export class SceneView implements Disposable {
 
   constructor(_: GPUDevice, setup: SceneSetup) {
     this.#setup = setup;
+    this.#coat = { target: setup.painted, depth: setup.depth, transparent: setup.transparent, cover: SOLID };
   }
 
-  /** Draws the scene, and says whether any of it was blended. */
-  draw(pass: GPURenderPassEncoder, context: RenderContext): boolean {
+  /** Draws the scene, and leaves word for a sky. */
+  draw(pass: GPURenderPassEncoder, context: RenderContext): void {
+    const cover = this.#drawObjects(pass, context);
+    if (this.#coat.target) this.#coat.cover = cover;
+    const seeThrough = context.state(SeeThrough, this.#setup.depth.resource);
+    if (seeThrough !== this.#seeThrough) (this.#seeThrough = seeThrough).add(this.#coat);
+  }
+
+  #drawObjects(pass: GPURenderPassEncoder, context: RenderContext): Cover {
     const { scene, camera, only, optimize = true } = this.#setup, data = dataOf(scene), list = this.#list;
     const override = now(this.#setup.override);
-    const replacement = override && "set" in override ? materialState(override).compiled.look : undefined;
+    const material = override && "set" in override ? materialState(override) : undefined;
+    const replacement = material?.compiled.look;
     const states = override && !replacement ? JSON.stringify(override) : undefined;
 
     const buffers = context.state(SceneBuffers, scene).update(context);
     const replaced = replacement && valuesOf(replacement, context);
+    const one = material && !replacement!.custom ? context.state(OneMaterial, material).update() : undefined;
+    const shared = this.#setup.values && this.#sharedValues(this.#setup.values, context);
     const matrices = camera.matrices(context.size[0] / context.size[1]), { reversedDepth, exclude } = camera;
     list.fill(data.contents, {
       matrices,
@@ -50,47 +80,57 @@ export class SceneView implements Disposable {
       exclude,
       only,
       cull: optimize && (replacement?.bounded ?? true),
+      sortAll: replacement ? replacement.blended : !!(override as RenderStates | undefined)?.blend,
     });
-    if (!list.count) return false;
+    if (!list.count) return SOLID;
     const instances = context.upload(list.slots.subarray(0, list.count));
     pass.setVertexBuffer(1, instances.buffer, instances.offset);
-    this.#bindView(context, data, buffers, matrices.viewProjection, matrices.view);
+    this.#bindView(context, data, buffers, one ?? buffers, matrices.viewProjection, matrices.view);
 
-    let blended = false, lastShader: ShaderInfo | undefined, last: Batch | undefined;
+    let cover: Cover = SOLID, lastShader: ShaderInfo | undefined, last: Batch | undefined;
     this.#bound = undefined;
     for (let i = 0; i < list.draws.length; i++) {
       const { batch, first, count } = list.draws[i], look = replacement ?? batch.look;
       let shader = this.#shaderFor(look, batch, context);
       if (!shader) continue;
       shader = forMesh(states ? withFields(shader, states) : shader, batch.mesh);
-      if (shader !== lastShader || batch.flipped !== last!.flipped || (!replacement && look.key !== last!.look.key)) {
-        context.use(shader, this.#withShared(replaced ?? buffers.values[batch.rank]) as Values<Bindings>, {
-          mirrored: camera.mirrored !== batch.flipped,
-          reversedDepth,
-        });
-      }
+      if (shader.blend && shader.depthWrite === undefined) shader = withFields(shader, NO_DEPTH_WRITE);
+      const own = replaced ?? buffers.values[batch.rank];
+      const values = (shared ? { ...shared, ...own } : own) as Values<Bindings>;
+      const view = { mirrored: camera.mirrored !== batch.flipped, reversedDepth };
       const indices = buffers.meshes[batch.rank].bind(pass, shader);
+      if (shader.blend && showsBothSides(shader, batch.mesh)) {
+        for (let k = 0; k < 2 * count; k++) {
+          context.use(withFields(shader, BACK_THEN_FRONT[k & 1]), values, view);
+          pass.drawIndexed(indices, 1, 0, 0, first + (k >> 1));
+        }
+        cover = Math.max(cover, coverOf(shader));
+        lastShader = undefined;
+        continue;
+      }
+      if (shader !== lastShader || batch.flipped !== last!.flipped || (!replacement && look.key !== last!.look.key)) {
+        context.use(shader, values, view);
+        cover = Math.max(cover, coverOf(shader));
+      }
       if (optimize) pass.drawIndexed(indices, count, 0, 0, first);
       else for (let k = 0; k < count; k++) pass.drawIndexed(indices, 1, 0, 0, first + k);
-      blended ||= !!shader.blend || shader.depthWrite === false || shader.depth === "off";
       lastShader = shader;
       last = batch;
     }
-    return blended;
+    return cover;
   }
 
-  /** A look's own values, with those of the pass. */
-  #withShared(own: Named): Named {
-    const { values } = this.#setup;
-    return values
-      ? { ...Object.fromEntries(Object.entries(values).map(([name, value]) => [name, now(value)])), ...own }
-      : own;
+  /** The pass's own values, in this frame. */
+  #sharedValues(given: Named, context: RenderContext): Named {
+    const values = Object.fromEntries(Object.entries(given).map(([name, value]) => [name, now(value)]));
+    return valuesOf({ values }, context);
   }
 
   #bindView(
     context: RenderContext,
     { lights }: SceneData,
     buffers: SceneBuffers,
+    { materialOf, materials }: OneMaterial | SceneBuffers,
     clip: Float32Array,
     view: Float32Array,
   ): void {
@@ -110,8 +150,8 @@ export class SceneView implements Disposable {
     context.bind(typedSceneData, {
       view: this.#view,
       transforms: buffers.transforms.buffer,
-      material_of: buffers.materialOf.buffer,
-      materials: buffers.materials.buffer,
+      material_of: materialOf.buffer,
+      materials: materials.buffer,
       lights: buffers.lights.buffer,
     });
   }
@@ -143,5 +183,7 @@ export class SceneView implements Disposable {
     return look.shader(conditions | CONDITIONS.environment | (environment.box ? CONDITIONS.boxed : 0));
   }
 
-  [Symbol.dispose](): void {}
+  [Symbol.dispose](): void {
+    this.#seeThrough?.delete(this.#coat);
+  }
 }
