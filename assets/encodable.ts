@@ -6,6 +6,9 @@ import { bytesOf, isCompressed, layerBytes, storedAs } from "./pixels.ts";
 
 /** Refuses an image that is not of the given dimension, has no colours to read, or whose data does not fit its size. */
 export function checkEncodable(image: TextureData, dimension: "2d" | "cube"): void {
+  if (typeof image?.format !== "string") {
+    throw new AssetError("unsupported", `${image} is no image. Give it what graph.read() resolves to, with await.`);
+  }
   const { format, width, height } = image, layers = image.dimension === "cube" ? 6 : image.layers ?? 1;
   if (dimension === "cube" && (image.dimension !== "cube" || width !== height)) {
     throw new AssetError("unsupported", "the image is not a cube. Make one with panoramaToCube.");
@@ -35,6 +38,9 @@ export function checkEncodable(image: TextureData, dimension: "2d" | "cube"): vo
 
 /** Each row of a 2D image as linear RGBA, one at a time, so that a large image is never held as floats. */
 export function* floatRows(image: TextureData): Generator<Float32Array> {
+  if (typeof image?.format !== "string") {
+    throw new AssetError("unsupported", `${image} is no image. Give it what graph.read() resolves to, with await.`);
+  }
   const { format, width, height } = image, bytes = bytesOf(image.data), stride = bytes.length / height;
   for (let at = 0; at < bytes.length; at += stride) {
     yield toFloats({ format, width, height: 1, data: bytes.subarray(at, at + stride) });

@@ -57,7 +57,9 @@ class VersionHandle<Resource extends { name: string }> implements Versioned {
   }
 
   next(label?: string): this {
-    if (this.history) throw this.refuse("step on from", "the last frame can only be read.");
+    if (this.history) {
+      throw this.refuse("step on from", "the last frame can only be read. Read it, and write this frame's version.");
+    }
     const version = nextVersion(this.version);
     return this.with({ version, first: false, name: `${this.resource.name}.${label ?? version.join(".")}` });
   }

@@ -46,6 +46,9 @@ export class RenderGraph implements Disposable {
 
   /** Compiles the graph, and throws a `GraphError` if it cannot run. Memory is allocated in the first frame. */
   constructor(device: GPUDevice, options: GraphOptions) {
+    if (!device?.limits) {
+      throw new GraphError("invalid", `Cannot make a graph: ${device} is no device. Give it await requestDevice().`);
+    }
     this.device = device;
     const off = [...options.off ?? []];
     this.#plans = new Plans(device, { ...options, off });

@@ -53,6 +53,18 @@ function withoutComments(text: string): string {
   }).join("\n") + (depth ? "/*" : "");
 }
 
+/** Rewrites each struct that repeats an earlier one as its alias, so that values can be assigned between bindings. */
+function structSharer(): (declarations: string) => string {
+  const byMembers = new Map<string, string>(), aliases = new Map<string, string>();
+  return (declarations) =>
+    declarations.replace(/^struct (\w+) (.*)$/gm, (struct, name: string, members: string) => {
+      const key = members.replace(/(?<=: |<)\w+/g, (type) => aliases.get(type) ?? type), first = byMembers.get(key);
+      if (first) aliases.set(name, first);
+      else byMembers.set(key, name);
+      return first ? `alias ${name} = ${first};` : struct;
+    });
+}
+
 /** Writes out a shader: its directives, its declarations, then its pieces in order. */
 export function assemble(info: ShaderInfo): Assembly {
   const pieces = piecesOf(info);
@@ -64,13 +76,14 @@ export function assemble(info: ShaderInfo): Assembly {
   const declare = (place: string, wgsl: string) => {
     for (const text of wgsl.split("\n").filter(Boolean)) declarations.push([text, { place, text, exact: false }]);
   };
+  const shared = structSharer();
   declare("the vertex layout", vertex.wgsl);
   groups.forEach((piece, group) =>
     Object.entries(piece.bindings!).forEach(([name, binding], index) => {
       const { declarations, variable } = slotOf(name, binding, index);
       declare(
         `binding "${name}" of ${nameOf(piece)}`,
-        `${declarations}@group(${group}) @binding(${index}) ${variable}`,
+        `${"storage" in binding ? shared(declarations) : declarations}@group(${group}) @binding(${index}) ${variable}`,
       );
     })
   );

@@ -131,5 +131,7 @@ export class PipelineCache {
 export function pipelineError(info: ShaderInfo, program: Program, pipeline: Pipeline): GraphError | undefined {
   const { problem } = program.module;
   const why = problem ? explainWgslError(program.assembly, problem) : pipeline.problem?.trim();
-  return why ? cannotCompile(info, why) : undefined;
+  const undeclared = why && /missing from the pipeline layout|doesn't exist in/.test(why);
+  const fix = undeclared ? "\nDeclare each binding in `bindings`, and leave it out of the source." : "";
+  return why ? cannotCompile(info, why + fix) : undefined;
 }

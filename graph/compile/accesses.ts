@@ -51,7 +51,9 @@ function write(
 ): Access {
   checkHandle(owner, handle, true, memories.size);
   const memory = memories.of(handle), range = rangeOf(handle, memory.shape, allMips), { version } = handle;
-  const cells = cellsOf(memory, range), loads = mayLoad && !handle.first;
+  // An import's storage holds the user's data, which no pass asked to lose.
+  const holds = !handle.first || (role === "storage" && memory.source === "imported");
+  const cells = cellsOf(memory, range), loads = mayLoad && holds;
   return { memory, handle, version, range, cells, role, writes: true, loads, clear: loads ? undefined : clear, key };
 }
 

@@ -28,6 +28,15 @@ export function checkHandle(pass: string, handle: Handle, writes: boolean, size:
 }
 
 export function checkCopy(pass: string, from: Access, to: Access): void {
+  const { name } = to.handle;
+  if (
+    from.memory.origin === to.memory.origin && `${from.handle.version} ${from.cells}` === `${to.version} ${to.cells}`
+  ) {
+    const why =
+      `pass "${pass}" copies "${from.handle.name}" to "${name}" itself, which then never changes. To carry it ` +
+      `from frame to frame, copy the previous() of its last version, such as ${name}.next().previous().`;
+    throw cannotCompile("invalid", why, [pass], to.memory.name);
+  }
   const [a, b] = [from, to].map((access) => {
     const { memory: { shape: { format, bytes, samples } }, range: { mips, layers } } = access;
     if (!format) return `${bytes} bytes`;
@@ -112,7 +121,7 @@ export function checkTask(task: Task): void {
     const cell = cellName(write.memory, write.cells.find((cell) => other.cells.includes(cell))!);
     const why = other.writes
       ? `pass "${name}" writes ${cell} twice. List it once.`
-      : `pass "${name}" reads ${cell} while it writes it. Write another resource, or read ${write.memory.name}.previous().`;
+      : `pass "${name}" reads ${cell} while it writes it. Write another resource, or blend instead of reading.`;
     throw cannotCompile("feedback", why, [name], write.memory.name);
   }
 }

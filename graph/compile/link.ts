@@ -16,9 +16,10 @@ function chain(states: State[]): void {
     after.previous = before;
     if (!before.write || !isWithin(before.write.version, after.write!.version)) continue;
     const { memory, cell } = after, passes = [before.writer!.task.name, after.writer!.task.name];
+    const tested = after.write!.role === "depth" ? ", or only test it with { test: … }" : "";
     const why =
       `passes "${passes[0]}" and "${passes[1]}" both write ${cellName(memory, cell, after.write!.handle.name)}.` +
-      `\nHave the later one write ${after.write!.handle.name}.next().`;
+      `\nHave the later one write ${after.write!.handle.name}.next()${tested}.`;
     throw cannotCompile("two-writers", why, passes, memory.name);
   }
 }

@@ -9,7 +9,12 @@ function quoted(names: readonly string[]): string {
 function named(error: GPUError, steps: readonly ReadyStep[], imports: readonly string[] = []): GraphError {
   const passes = steps.map(({ label }) => label), resource = imports[0];
   const what = `${passes.length === 1 ? "pass" : "one of the passes"} ${quoted(passes)}`;
-  const fix = resource ? `. Keep what you import (${quoted(imports)}) alive for as long as a pass uses it.` : "";
+  const use = /required usage flags BufferUsages\((VERTEX|INDEX|INDIRECT|UNIFORM)\)/.exec(error.message)?.[1];
+  const fix = resource
+    ? `. Keep what you import (${quoted(imports)}) alive for as long as a pass uses it.`
+    : use
+    ? `. List a buffer of the graph among the reads with as("${use.toLowerCase()}").`
+    : "";
   return new GraphError(codeOf(error), `Cannot run ${what}: ${error.message.trim()}${fix}`, {
     passes,
     resource,
