@@ -1,11 +1,10 @@
-import { dataTexture, importTexture } from "../../graph/declare.ts";
-import { RenderGraph } from "../../graph/render_graph.ts";
+import { dataTexture } from "../../graph/declare.ts";
 import { GraphError } from "../../shaders/error.ts";
 import { formatInfo, fullMipCount } from "../../shaders/formats.ts";
 import { toFloats } from "../../shaders/texels.ts";
 import type { TextureData } from "../../shaders/texture_data.ts";
 import { writeTexture } from "../../shaders/write_texture.ts";
-import { generateMips } from "../mips.ts";
+import { drawMips } from "./map_mips.ts";
 
 /** The most that a half float holds. */
 const HALF_MAX = 65504;
@@ -66,10 +65,7 @@ export class MapTexture implements Disposable {
     try {
       this.view = this.#texture.createView({ dimension });
       writeTexture(device.queue, this.#texture, image);
-      if (!generate) return;
-      const passes = [generateMips(importTexture("map", this.#texture, { dimension }))];
-      using graph = new RenderGraph(device, { size: [1, 1], passes });
-      graph.execute();
+      if (generate) drawMips(device, this.#texture, dimension === "cube");
     } catch (error) {
       this.#texture.destroy();
       throw error;

@@ -1,7 +1,7 @@
 import { assertEquals, assertRejects, assertThrows } from "@std/assert";
 import * as pg from "../../mod.ts";
 import { gpuTest } from "../../testing/mod.ts";
-import { assertClose, QUAD, shoot } from "./stage.ts";
+import { assertClose, callsTo, QUAD, shoot, stage } from "./stage.ts";
 
 async function centreOf(device: GPUDevice, material: pg.Material) {
   const scene = new pg.Scene();
@@ -51,6 +51,20 @@ gpuTest("an image for a binding that does not filter keeps every bit", async (de
   const image = { format: "rgba32float", width: 1, height: 1, data: new Float32Array(4).fill(1_000_003) } as const;
   const binding = { texture: "2d", sample: "unfilterable-float" } as const;
   assertEquals((await centreOf(device, showing(binding, "textureLoad(image, vec2u(), 0) - 1e6", image)))[0], 3);
+});
+
+gpuTest("a new map opens no error scope, which would hide its errors and pile up if nothing awaits", (device) => {
+  const scene = new pg.Scene(), object = scene.add({ mesh: QUAD });
+  using graph = stage(device, scene);
+  const scopes = () => callsTo(device, "pushErrorScope", () => graph.execute()).length;
+  const withNewMap = () => {
+    object.material = pg.unlitMaterial({
+      colorMap: { format: "rgba8unorm", width: 2, height: 2, data: new Uint8Array(16) },
+    });
+    return scopes();
+  };
+  withNewMap();
+  assertEquals(withNewMap(), scopes());
 });
 
 gpuTest("an image that cannot serve is refused with the cause", async (device) => {
