@@ -45,6 +45,7 @@ export * from "./passes/scene/scene_pass.ts";
 export * from "./passes/sky/mod.ts";
 
 export * from "./scene/camera.ts";
+export * from "./scene/framing.ts";
 export type { Light } from "./scene/lights.ts";
 export { customMaterial, type Material, type MaterialValues, type RenderStates } from "./scene/material.ts";
 export * from "./scene/materials.ts";

@@ -1,11 +1,9 @@
 import { vec3 } from "gl-matrix";
-import { type Bounds, Camera } from "../mod.ts";
+import { type Bounds, Camera, frameBounds } from "../mod.ts";
 import { UsageError } from "./flags.ts";
 
 /** From the model to the default eye: in front, a little above and to the right. */
-const BACK = vec3.normalize([], [0.4, 0.3, 1]);
-/** How much of the picture a framed model's box spans. */
-const FILL = 0.9;
+const BACK = [0.4, 0.3, 1];
 
 /** The corners of a box, as seen from a point. */
 function corners({ min, max }: Bounds, from: ArrayLike<number>): number[][] {
@@ -25,13 +23,9 @@ export function planes(bounds: Bounds, eye: number[]): { near: number; far: numb
 
 /** The nearest eye from which a box fits the picture. */
 function fit(bounds: Bounds, target: number[], fov: number, aspect: number): number[] {
-  const right = vec3.normalize([], vec3.cross([], [0, 1, 0], BACK)), up = vec3.cross([], BACK, right);
-  const slope = Math.tan(fov * Math.PI / 360) * FILL;
-  const distances = corners(bounds, target).map((corner) =>
-    vec3.dot(corner, BACK) +
-    Math.max(Math.abs(vec3.dot(corner, right)) / aspect, Math.abs(vec3.dot(corner, up))) / slope
-  );
-  return vec3.scaleAndAdd([], target, BACK, Math.max(...distances) || 1) as number[];
+  const camera = new Camera({ position: BACK, fov });
+  frameBounds(camera, bounds, aspect, target);
+  return Array.from(camera.position);
 }
 
 /** The camera that some flags ask for. What they leave open frames the model, or looks down -Z without one. */

@@ -15,6 +15,8 @@ export interface Selection {
   readonly matrices: CameraMatrices;
   readonly reversedDepth: boolean;
   readonly exclude: readonly object[];
+  /** If set, just these and their children. */
+  readonly objects: readonly object[] | undefined;
   readonly only: "opaque" | "blended" | undefined;
   /** Whether to leave out what lies outside the view. */
   readonly cull: boolean;
@@ -74,6 +76,7 @@ export class DrawList {
   draws: Draw[] = [];
   #matrices: CameraMatrices | undefined;
   #planes: Float64Array = EVERYWHERE;
+  #chosen: Set<number> | undefined;
   readonly #radii: number[] = [];
 
   fill(contents: Contents, selection: Selection): void {
@@ -88,6 +91,7 @@ export class DrawList {
       spheres[4 * hidden[i] + 3] = -Infinity;
     }
     this.count = 0;
+    this.#chosen = selection.objects && new Set(this.#slotsOf(selection.objects, contents));
     this.draws = selection.only === "blended" ? [] : this.#gather(contents, selection, false);
     const blended = selection.only === "opaque" ? NONE : this.#gather(contents, selection, true);
     for (let i = hidden.length - 1; i >= 0; i--) spheres[4 * hidden[i] + 3] = radii[i];
@@ -96,11 +100,10 @@ export class DrawList {
   }
 
   #slotsOf(objects: readonly object[], contents: Contents): number[] {
-    const slots = [];
+    const slots: number[] = [];
     for (let i = 0; i < objects.length; i++) {
       const root = ObjectHandle.entryOf(objects[i], contents);
-      if (root?.children) { for (const { slot } of family(root)) slots.push(slot); }
-      else if (root) slots.push(root.slot);
+      if (root) family(root).forEach(({ slot }) => slots.push(slot));
     }
     return slots;
   }
@@ -112,9 +115,16 @@ export class DrawList {
       if (batch.look.blended !== blended) continue;
       const planes = cull && batch.look.bounded ? this.#planes : EVERYWHERE;
       this.count = appendInside(batch, transforms.spheres, planes, this.slots, first);
+      if (this.#chosen) this.#keepChosen(first);
       if (this.count > first) draws.push({ batch, first, count: this.count - first });
     }
     return draws;
+  }
+
+  #keepChosen(first: number): void {
+    const kept = this.slots.subarray(first, this.count).filter((slot) => this.#chosen!.has(slot));
+    this.slots.set(kept, first);
+    this.count = first + kept.length;
   }
 
   /** Reorders the slots of some draws by their centres, and then by age. Neighbours from one batch still share a draw. */

@@ -5,7 +5,7 @@ import { type Light, LIGHT_STRIDE, packLight } from "./lights.ts";
 import type { Material } from "./material.ts";
 import { litMaterial } from "./materials.ts";
 import type { Mesh } from "./mesh.ts";
-import { materialState, ObjectHandle, type SceneObject } from "./scene_object.ts";
+import { materialState, ObjectHandle, objectOf, type SceneObject } from "./scene_object.ts";
 
 /** Describes an object, and any below it. It is plain data, and can be added any number of times. */
 export interface ObjectOptions {
@@ -69,6 +69,11 @@ export class Scene {
   /** How many objects it has. */
   get size(): number {
     return this.#data.contents.size;
+  }
+
+  /** The objects that have no parent. */
+  get children(): SceneObject[] {
+    return this.#data.contents.entries.flatMap((entry) => entry && !entry.parent ? objectOf(entry) : []);
   }
 
   /** A number that changes whenever an object, a material or a light does, for a pass's `dependsOn`. */

@@ -48,6 +48,11 @@ const LARGEST = 1e76;
 
 const objects = new WeakMap<Entry, ObjectHandle>();
 
+/** The object of an entry. */
+export function objectOf(entry: Entry): SceneObject {
+  return objects.get(entry)!;
+}
+
 /** Checks that something given as a material is one. */
 export function materialState(material: Material): MaterialState {
   if (material instanceof MaterialState) return material;
@@ -134,7 +139,7 @@ export class ObjectHandle implements SceneObject {
   }
 
   get children(): SceneObject[] {
-    return [...this.#entry.children ?? []].map((child) => objects.get(child)!);
+    return [...this.#entry.children ?? []].map(objectOf);
   }
 
   get position(): SceneObject["position"] {

@@ -21,6 +21,9 @@ const FRAMES_AHEAD = 32;
 /** Nor can it hear of errors, so after this many the graph gives up on those so far, and runs every pass again. */
 const FRAMES_UNHEARD = 1024;
 
+/** A closure made in `run` would keep that frame's plan alive for as long as a loop does not await. */
+const IGNORE = () => {};
+
 function keyOf({ pass, name }: Listed): string {
   return `${idOf(pass)} ${name}`;
 }
@@ -114,7 +117,7 @@ export class Executor implements Disposable {
     this.#freshness.commit();
     this.finished = recorder!;
     // In Deno this call itself blocks until the GPU is idle.
-    if (this.#unheard % FRAMES_AHEAD === 0) device.queue.onSubmittedWorkDone().catch(() => {});
+    if (this.#unheard % FRAMES_AHEAD === 0) device.queue.onSubmittedWorkDone().catch(IGNORE);
   }
 
   readonly #failed = (): void => {

@@ -1,7 +1,7 @@
 import { GraphError } from "../../shaders/error.ts";
-import { formatInfo, layerLayout, mipSide } from "../../shaders/formats.ts";
 import { idOf } from "../../shaders/memo.ts";
 import type { TextureData } from "../../shaders/texture_data.ts";
+import { writeTexture } from "../../shaders/write_texture.ts";
 import type { Allocation } from "../compile/allocate.ts";
 import type { Memory, Shape } from "../compile/model.ts";
 import { codeOf, type Faults } from "./faults.ts";
@@ -19,36 +19,12 @@ interface Slot {
   owner: string | undefined;
 }
 
-/** Uploads and readbacks move at most this much at a time, which is far below WebGPU's default buffer limit. */
-export const BAND_BYTES = 64 << 20;
-
 function dataOf({ origin }: Memory): TextureData | undefined {
   return "data" in origin ? origin.data : undefined;
 }
 
 function ownerOf({ kept, memories: [memory] }: Allocation): string | undefined {
   return kept ? `${idOf(dataOf(memory) ?? memory.origin)} ${memory.variant}` : undefined;
-}
-
-function upload(queue: GPUQueue, texture: GPUTexture, { data, mips = [] }: TextureData): void {
-  const { format, depthOrArrayLayers: layers } = texture, [blockWidth, blockHeight] = formatInfo(format).block;
-  [data, ...mips].forEach((texels, mipLevel) => {
-    const width = Math.ceil(mipSide(texture.width, mipLevel) / blockWidth) * blockWidth;
-    const { bytesPerRow, rowsPerImage } = layerLayout(format, width, mipSide(texture.height, mipLevel));
-    const band = Math.ceil(BAND_BYTES / bytesPerRow);
-    for (let layer = 0; layer < layers; layer++) {
-      for (let row = 0; row < rowsPerImage; row += band) {
-        const rows = Math.min(band, rowsPerImage - row);
-        const start = texels.byteOffset + (layer * rowsPerImage + row) * bytesPerRow;
-        queue.writeTexture(
-          { texture, mipLevel, origin: [0, row * blockHeight, layer] },
-          new Uint8Array(texels.buffer as ArrayBuffer, start, rows * bytesPerRow),
-          { bytesPerRow },
-          [width, rows * blockHeight],
-        );
-      }
-    }
-  });
 }
 
 /** Throws for an allocation that is larger than the device allows. */
@@ -128,7 +104,7 @@ export class Pool implements Disposable {
         })
         : this.#device.createBuffer({ label, usage, size: bytes });
       this.#slots.add(slot = { object, key, usage, source, owner: undefined });
-      if (source === "data") upload(this.#device.queue, object as GPUTexture, dataOf(memories[0])!);
+      if (source === "data") writeTexture(this.#device.queue, object as GPUTexture, dataOf(memories[0])!);
     }, {
       failed: () => (this.#destroy(slot), this.#broken()),
       explain: (error) => cannotAllocate(label, shape, error),

@@ -1,10 +1,10 @@
 import { formatInfo, layerLayout, mipSide } from "../../shaders/formats.ts";
 import { PipelineCache } from "../../shaders/pipeline_cache.ts";
 import { roundUp } from "../../shaders/struct.ts";
+import { BAND_BYTES } from "../../shaders/write_texture.ts";
 import { isOpaque } from "../compile/allocate.ts";
 import type { Memory, Range } from "../compile/model.ts";
 import type { Objects } from "./objects.ts";
-import { BAND_BYTES } from "./pool.ts";
 
 /** Some rows on their way from the GPU. */
 interface Band {

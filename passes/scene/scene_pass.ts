@@ -3,7 +3,7 @@ import type { Handle, Texture } from "../../graph/resources.ts";
 import type { Camera } from "../../scene/camera.ts";
 import { isGpuObject, isImage, type Material, type RenderStates } from "../../scene/material.ts";
 import { dataOf, type Scene } from "../../scene/scene.ts";
-import { materialState } from "../../scene/scene_object.ts";
+import { materialState, type SceneObject } from "../../scene/scene_object.ts";
 import type { Sampler } from "../../shaders/bindings.ts";
 import { cached } from "../../shaders/memo.ts";
 import { type Live, now } from "../live.ts";
@@ -30,6 +30,8 @@ export interface ScenePassOptions {
   readonly probes?: Readonly<Record<string, Texture | Environment>>;
   /** States for every object, such as `{ rasterizer: "wireframe" }`, or a material to draw every object with. */
   readonly override?: Live<RenderStates | Material | undefined>;
+  /** Draws just these objects and their children, such as a selection to outline. Default: all. */
+  readonly objects?: Live<readonly SceneObject[]>;
   /** Draws one kind of object, so that other passes can come between the two. Default: both. */
   readonly only?: "opaque" | "blended";
   /** Values for the bindings of pieces that custom materials include. The pass reads the handles among them. */
@@ -81,7 +83,7 @@ export function scenePass(options: ScenePassOptions): Pass {
       const value = now(others[i]);
       list.push(isGpuObject(value) ? {} : isImage(value) ? value : JSON.stringify(value));
     }
-    return list;
+    return options.objects ? list.concat(now(options.objects)) : list;
   }
 
   const setup: SceneSetup = {

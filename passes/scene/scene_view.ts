@@ -78,6 +78,7 @@ export class SceneView implements Disposable {
       matrices,
       reversedDepth,
       exclude,
+      objects: now(this.#setup.objects),
       only,
       cull: optimize && (replacement?.bounded ?? true),
       sortAll: replacement ? replacement.blended : !!(override as RenderStates | undefined)?.blend,

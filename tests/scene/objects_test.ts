@@ -1,6 +1,6 @@
 import { assert, assertEquals, assertNotEquals, assertThrows } from "@std/assert";
-import { mat4, quat } from "gl-matrix";
-import { Camera, GraphError, Scene, type SceneObject, unlitMaterial } from "../../mod.ts";
+import { mat4, quat, vec3 } from "gl-matrix";
+import { Camera, frameBounds, GraphError, Scene, type SceneObject, unlitMaterial } from "../../mod.ts";
 import { gpuTest } from "../../testing/mod.ts";
 import { assertClose, QUAD, random, shoot, stage } from "./stage.ts";
 
@@ -106,4 +106,37 @@ gpuTest("a camera that looks straight up sees what is above it", async (device) 
   scene.add({ mesh: QUAD, material: unlitMaterial(), position: [0, 9, 0] }).setAxisAngle([1, 0, 0], 90);
   const { at } = await shoot(device, scene, { camera: new Camera({ position: [0, 0, 0], target: [0, 1, 0] }) });
   assertEquals([at(16, 16)[0], at(2, 2)[0]], [1, 0]);
+});
+
+gpuTest("a pass draws just the objects that it is given, with their children", async (device) => {
+  const scene = new Scene(), quad = { mesh: QUAD, material: unlitMaterial(), scale: 0.3 };
+  const [left, middle, right] = [-1, 0, 1].map((x) => scene.add({ position: [x, 0, 0], children: [quad] }));
+  assertEquals(scene.children.map(({ position }) => position[0]), [-1, 0, 1]);
+  const objects = [left, right];
+  using graph = stage(device, scene, { objects });
+  const drawn = async () => {
+    const { at } = await graph.shot();
+    return [8, 16, 24].map((x) => at(x, 16)[0]);
+  };
+  assertEquals(await drawn(), [1, 0, 1]);
+  objects[0] = middle;
+  assertEquals(await drawn(), [0, 1, 1]);
+  objects.length = 0;
+  assertEquals(await drawn(), [0, 0, 0]);
+});
+
+Deno.test("a framed box of any size is wholly in view, and spans nine tenths of it", () => {
+  for (const scale of [1e-3, 1, 1e4]) {
+    for (const options of [{ position: [1, 2, 3] }, { position: [0, 9, 0], height: 1 }]) {
+      const camera = new Camera(options), min = [scale, 0, 0] as const, max = [4 * scale, scale, 2 * scale] as const;
+      frameBounds(camera, { min, max }, 2);
+      const corners = Array.from(
+        { length: 8 },
+        (_, i) =>
+          vec3.transformMat4([], [0, 1, 2].map((c) => (i >> c & 1 ? max : min)[c]), camera.matrices(2).viewProjection),
+      );
+      assertClose([Math.max(...corners.flatMap(([x, y]) => [Math.abs(x), Math.abs(y)]))], [0.9]);
+      assert(corners.every(([, , z]) => z > 0 && z < 1));
+    }
+  }
 });
