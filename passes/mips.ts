@@ -4,6 +4,9 @@ import { GraphError } from "../shaders/error.ts";
 import { formatInfo, mipSide } from "../shaders/formats.ts";
 import { computeMip, drawMip, type MipKind } from "../shaders/mips.wgsl.ts";
 
+/** A mip this wide is drawn even where it could be computed: that is faster by more than its passes cost. */
+const DRAWN_SIDE = 512;
+
 /** Gives the shader that shrinks each mip of a texture. */
 function shadersFor<T>(texture: Texture, make: (kind: MipKind) => T, size?: Size): (mip: number) => T {
   const { format } = texture, { width, height } = texture.extent(size), cube = texture.resource.dimension === "cube";
@@ -55,8 +58,8 @@ function oneByOne(texture: Texture, size?: Size): Pass[] {
 
 /**
  * Fills a texture's mips from its first, in the same version, so that whoever reads it whole waits for them. Each mip
- * keeps the mean light of the one above: at any size, through sRGB, and on a cube by solid angle. It is one compute pass
- * where the format can be storage, and a render pass for each mip and layer where not.
+ * keeps the mean light of the one above: at any size, through sRGB, and on a cube by solid angle. Where the format can be
+ * storage, one compute pass makes all the mips under 512 pixels. Others take a render pass for each mip and layer.
  */
 export function generateMips(texture: Texture, options: { readonly name?: string } = {}): Group {
   const { name = `mips:${texture.name}` } = options, { imported, size } = texture.resource;
@@ -69,9 +72,16 @@ export function generateMips(texture: Texture, options: { readonly name?: string
       resource: texture.resource.name,
     });
   }
-  const source = imported?.source;
-  const canStore = storage &&
-    (!source || (typeof source !== "function" && source.usage & GPUTextureUsage.STORAGE_BINDING));
-  const make = canStore ? inOnePass : oneByOne;
-  return group(name, size ? make(texture) : (graphSize) => make(texture, graphSize));
+  const source = imported?.source, usage = !source ? -1 : typeof source === "function" ? 0 : source.usage;
+  function make(graphSize?: Size): Pass[] {
+    if (!storage || !(usage & GPUTextureUsage.STORAGE_BINDING)) return oneByOne(texture, graphSize);
+    const { width, height, mips } = texture.extent(graphSize);
+    const large = renderable && usage & GPUTextureUsage.RENDER_ATTACHMENT
+      ? Math.log2(Math.min(width, height) / DRAWN_SIDE)
+      : 0;
+    const drawn = Math.max(0, Math.min(mips - 1, Math.floor(large)));
+    const rest = texture.view({ mip: drawn, mips: mips - drawn });
+    return [...oneByOne(texture.view({ mips: drawn + 1 }), graphSize), ...inOnePass(rest, graphSize)];
+  }
+  return group(name, size ? make() : make);
 }

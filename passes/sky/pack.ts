@@ -38,19 +38,25 @@ function unpackColor(word: number): number[] {
   return [(word & 511) * unit, (word >>> 9 & 511) * unit, (word >>> 18 & 511) * unit];
 }
 
-function packRgbe(from: Int32Array, to: Int32Array, start: number, end: number, odd: PackOdd): void {
+// Each of these packs a row, and gives the largest exponent of the texels that needed no care.
+
+function packRgbe(from: Int32Array, to: Int32Array, start: number, end: number, odd: PackOdd): number {
+  let largest = 0;
   for (let i = start; i < end; i++) {
     const word = from[i], exponent = (word >>> 24) - 113;
     if (exponent >>> 0 < 32) {
+      if (exponent > largest) largest = exponent;
       to[i] = (word & 0xff) << 1 | (word & 0xff00) << 2 | (word & 0xff0000) << 3 | exponent << 27;
     } else if (exponent > -10) {
       const unit = 2 ** (exponent - 23);
       to[i] = odd(i, (word & 255) * unit, (word >>> 8 & 255) * unit, (word >>> 16 & 255) * unit);
     }
   }
+  return largest;
 }
 
 function packFloats(from: Float32Array, bits: Int32Array, to: Int32Array, start: number, end: number, odd: PackOdd) {
+  let largest = 0;
   for (let i = start, at = start * 4; i < end; i++, at += 4) {
     const r = bits[at], g = bits[at + 1], b = bits[at + 2], most = Math.max(r, g, b);
     if ((r | g | b) < 0 || most > MOST_BITS) {
@@ -59,9 +65,11 @@ function packFloats(from: Float32Array, bits: Int32Array, to: Int32Array, start:
     }
     // Rounding the largest channel to nine bits first gives the exponent that it will need.
     const exponent = Math.max(0, (most + 0x4000 >> 23) - 111), scale = PER_UNIT[exponent];
+    if (exponent > largest) largest = exponent;
     to[i] = (from[at] * scale + 0.5) | (from[at + 1] * scale + 0.5) << 9 | (from[at + 2] * scale + 0.5) << 18 |
       exponent << 27;
   }
+  return largest;
 }
 
 /** Fills the texels around some excess, ring by ring, until it is used up. Returns how many texels it looked at. */
@@ -109,16 +117,18 @@ export function wordsOf({ buffer, byteOffset, byteLength }: ArrayBufferView): In
 
 /**
  * Mip 0 of an RGBE or 32-bit float image, as `rgb9e5ufloat`. What is too bright for that spreads to the nearest texels,
- * in its own colour, so a sun grows a little and keeps its energy.
+ * in its own colour, so a sun grows a little and keeps its energy. With it comes each row's largest exponent, if known.
  */
-export function pack(image: TextureData): Uint32Array {
+export function pack(image: TextureData): { words: Uint32Array; exponents: Uint8Array | undefined } {
   const { format, width, height } = image, layers = image.dimension === "cube" ? 6 : 1, area = width * height;
   const words = new Int32Array(area * layers), cells = new Map<number, Excess>();
+  const exponents = new Uint8Array(height * layers);
 
   const harmless = (value: number) => value > 0 ? value === Infinity ? MOST : value : 0;
   const odd: PackOdd = (index, r, g, b) => {
     r = harmless(r), g = harmless(g), b = harmless(b);
     const most = Math.max(r, g, b);
+    if (most > 2 ** -15) exponents[Math.floor(index / width)] = 31;
     if (most <= MOST) return packColor(r, g, b);
     const layer = Math.floor(index / area), x = index % width, y = Math.floor(index / width) % height;
     const key = (layer * height + Math.floor(y / CELL)) * width + Math.floor(x / CELL), kept = MOST / most;
@@ -137,9 +147,11 @@ export function pack(image: TextureData): Uint32Array {
     for (let layer = 0; layer < layers; layer++) from.set(wordsOf(toFloats(image, { layer })), layer * area * 4);
   }
   const floats = new Float32Array(from.buffer, from.byteOffset, from.length);
-  for (let start = 0; start < words.length; start += width) {
-    if (format === "rgbe") packRgbe(from, words, start, start + width, odd);
-    else packFloats(floats, from, words, start, start + width, odd);
+  for (let row = 0, start = 0; start < words.length; row++, start += width) {
+    const largest = format === "rgbe"
+      ? packRgbe(from, words, start, start + width, odd)
+      : packFloats(floats, from, words, start, start + width, odd);
+    exponents[row] = Math.max(exponents[row], largest);
   }
 
   // A sky that is too bright all over has nowhere to put the excess, so the search for room is bounded.
@@ -147,5 +159,5 @@ export function pack(image: TextureData): Uint32Array {
   for (const excess of [...cells.values()].sort((a, b) => b.weight - a.weight)) {
     budget -= pour(image, words, excess, budget);
   }
-  return new Uint32Array(words.buffer);
+  return { words: new Uint32Array(words.buffer), exponents: cells.size ? undefined : exponents };
 }

@@ -27,16 +27,16 @@ export function refusal(name: string, action: string, why: string, about?: Textu
 const sources = new WeakMap<TextureData, Source>();
 
 /** A packed copy is as large as the image and needed only for the upload, so it is left to be collected. */
-function packed(image: TextureData): TextureData {
+function packed(image: TextureData, first: Uint32Array): TextureData {
   const { width, height, dimension } = image;
-  let copy: WeakRef<Uint32Array> | undefined;
+  let copy = new WeakRef(first);
   return {
     format: "rgb9e5ufloat",
     width,
     height,
     dimension,
     get data() {
-      const words = copy?.deref() ?? pack(image);
+      const words = copy.deref() ?? pack(image).words;
       copy = new WeakRef(words);
       return words;
     },
@@ -51,9 +51,14 @@ const isDim = (format: TextureData["format"]) => format.includes("norm");
 function fromImage(image: TextureData, own?: Texture): Source {
   let source = sources.get(image);
   if (!source) {
-    const data = needsPacking(image.format) ? packed(image) : { ...image, mips: undefined };
+    const packing = needsPacking(image.format) ? pack(image) : undefined;
+    const data = packing ? packed(image, packing.words) : { ...image, mips: undefined };
     const texture = own && !needsPacking(image.format) ? own : dataTexture("sky image", data);
-    source = { texture, leftHanded: !!image.leftHanded, spots: isDim(data.format) ? [] : findSpots(data) };
+    source = {
+      texture,
+      leftHanded: !!image.leftHanded,
+      spots: isDim(data.format) ? [] : findSpots(data, packing?.exponents),
+    };
     sources.set(image, source);
   }
   return own && !needsPacking(image.format) ? { ...source, texture: own } : source;

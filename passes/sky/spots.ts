@@ -48,22 +48,27 @@ const FORMATS = {
   },
 };
 
-/** The brightest spots of an image, or undefined for a format that it cannot search. */
-export function findSpots(image: TextureData): Spot[] | undefined {
+/**
+ * The brightest spots of an image, or undefined for a format that it cannot search. `exponents`, from packing it, lets
+ * the search pass over dim rows.
+ */
+export function findSpots(image: TextureData, exponents?: Uint8Array): Spot[] | undefined {
   const { format, width, height } = image, cube = image.dimension === "cube", layers = cube ? 6 : 1;
   if (format !== "rgb9e5ufloat" && format !== "rgba16float") return undefined;
   const { scan, light } = FORMATS[format], words = wordsOf(image.data);
   const columns = Math.ceil(width / TILE), rows = Math.ceil(height / TILE);
-  const peaks = new Int32Array(columns * rows * layers);
-  for (let row = 0; row < height * layers; row++) {
-    const first = (Math.floor(row / height) * rows + Math.floor(row % height / TILE)) * columns;
-    scan(words, row * width, width, peaks.subarray(first));
-  }
 
   // The median of some scattered texels stands for the sky's mean. It is usually less, which only finds more spots.
   const texels = width * height * layers, samples = new Int32Array(255);
   samples.forEach((_, i) => scan(words, Math.floor(i * 0.618034 % 1 * texels), 1, samples.subarray(i)));
   const threshold = light(samples.sort()[127]) * Math.max(8, texels * NOTICEABLE), hot: number[] = [];
+
+  const peaks = new Int32Array(columns * rows * layers);
+  for (let row = 0; row < height * layers; row++) {
+    if (exponents && 2 ** (exponents[row] - 15) <= threshold) continue;
+    const first = (Math.floor(row / height) * rows + Math.floor(row % height / TILE)) * columns;
+    scan(words, row * width, width, peaks.subarray(first));
+  }
   peaks.forEach((peak, tile) => light(peak) > threshold && hot.push(tile));
 
   const angle = texelAngle(image), widest = cube ? angle : Math.max(2 * Math.PI / width, Math.PI / height);

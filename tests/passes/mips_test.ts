@@ -82,7 +82,7 @@ for (const [path, format] of [["storage", "rgba16float"], ["drawn", "r16float"]]
 
   gpuTest(`a cube's mips keep its mean by solid angle (${path})`, async (device) => {
     // A corner texel covers a fifth of what a central one does, so a plain mean would be far off.
-    for (const size of [7, 12, 16, 50, 256]) {
+    for (const size of [7, 12, 16, 50, 256, 1024]) {
       const cube = texture("cube", { format, dimension: "cube", size, mips: "all" });
       const spots = `select(0, 60000, x == layer && y == layer)`;
       const image = await render(device, filled(cube, spots), cube);
