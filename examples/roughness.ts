@@ -30,7 +30,7 @@ await app.run({
     light,
     scenePass({ target: color, depth, camera, scene, environment: { ...light, rotation } }),
     skybox({ target: withSky, depth, camera, sky: app.sky, rotation }),
-    toneMap({ source: withSky, target: app.frame, curve: "neutral", exposure: 1.3 }),
+    toneMap({ source: withSky, target: app.frame, curve: "neutral", exposure: 0.8 }),
   ],
   output: app.frame,
   camera,

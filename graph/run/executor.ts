@@ -7,6 +7,7 @@ import type { Listed, Node } from "../compile/model.ts";
 import type { PassOutcome } from "../plan.ts";
 import { spoil } from "./commands.ts";
 import { diagnose } from "./diagnose.ts";
+import { drain } from "./drain.ts";
 import { Faults } from "./faults.ts";
 import { Freshness } from "./freshness.ts";
 import { Objects } from "./objects.ts";
@@ -20,9 +21,6 @@ import { StateStore } from "./state_store.ts";
 const FRAMES_AHEAD = 32;
 /** Nor can it hear of errors, so after this many the graph gives up on those so far, and runs every pass again. */
 const FRAMES_UNHEARD = 1024;
-
-/** A closure made in `run` would keep that frame's plan alive for as long as a loop does not await. */
-const IGNORE = () => {};
 
 function keyOf({ pass, name }: Listed): string {
   return `${idOf(pass)} ${name}`;
@@ -116,8 +114,7 @@ export class Executor implements Disposable {
     }
     this.#freshness.commit();
     this.finished = recorder!;
-    // In Deno this call itself blocks until the GPU is idle.
-    if (this.#unheard % FRAMES_AHEAD === 0) device.queue.onSubmittedWorkDone().catch(IGNORE);
+    if (this.#unheard % FRAMES_AHEAD === 0) drain(device);
   }
 
   readonly #failed = (): void => {

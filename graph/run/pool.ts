@@ -4,6 +4,7 @@ import type { TextureData } from "../../shaders/texture_data.ts";
 import { writeTexture } from "../../shaders/write_texture.ts";
 import type { Allocation } from "../compile/allocate.ts";
 import type { Memory, Shape } from "../compile/model.ts";
+import { countFreed } from "./drain.ts";
 import { codeOf, type Faults } from "./faults.ts";
 
 /** A texture or a buffer. */
@@ -114,7 +115,9 @@ export class Pool implements Disposable {
   }
 
   #destroy(slot: Slot): void {
-    if (this.#slots.delete(slot)) slot.object.destroy();
+    if (!this.#slots.delete(slot)) return;
+    slot.object.destroy();
+    countFreed(this.#device);
   }
 
   [Symbol.dispose](): void {

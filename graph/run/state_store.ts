@@ -1,4 +1,5 @@
 import { cached } from "../../shaders/memo.ts";
+import { countFreed } from "./drain.ts";
 
 /** A class whose instances outlive a frame. */
 export type StateType = new (device: GPUDevice, key: never) => Disposable;
@@ -38,12 +39,17 @@ export class StateStore implements Disposable {
   sweep(): void {
     if (!this.#released.length) return;
     for (const { holders, Type, key, value } of this.#released.splice(0)) {
-      if (!holders && this.#held.get(Type)!.delete(key)) value[Symbol.dispose]();
+      if (!holders && this.#held.get(Type)!.delete(key)) this.#free(value);
     }
   }
 
+  #free(value: Disposable): void {
+    value[Symbol.dispose]();
+    countFreed(this.#device);
+  }
+
   [Symbol.dispose](): void {
-    for (const ofType of this.#held.values()) for (const { value } of ofType.values()) value[Symbol.dispose]();
+    for (const ofType of this.#held.values()) for (const { value } of ofType.values()) this.#free(value);
     this.#held.clear();
     this.#released = [];
   }

@@ -168,3 +168,21 @@ gpuTest("a GPU error in the middle of a long loop that never awaits is still rep
     await assertRejects(() => graph.read(a), Error, `"bad"`);
   });
 });
+
+gpuTest(
+  "freeing many textures makes the graph wait for the GPU now and then, and steady frames never do",
+  async (device) => {
+    const wait = device.queue.onSubmittedWorkDone.bind(device.queue), frame = color("frame");
+    let waits = 0;
+    device.queue.onSubmittedWorkDone = () => (waits++, wait());
+    using graph = new RenderGraph(device, { size: [1, 1], passes: [stub("clear", [], [frame])], outputs: [frame] });
+    for (const [resizing, expected] of [[false, 0], [true, 2]] as const) {
+      for (let i = 0; i < 600; i++) {
+        if (resizing) graph.resize([i + 2, 1]);
+        graph.execute();
+        await graph.settled();
+      }
+      assertEquals(waits, expected);
+    }
+  },
+);
