@@ -28,7 +28,19 @@ export type {
 } from "./graph/passes.ts";
 export type * from "./graph/plan.ts";
 export { RenderGraph } from "./graph/render_graph.ts";
-export type * from "./graph/resources.ts";
+export type {
+  Buffer,
+  BufferResource,
+  BufferUse,
+  Extent,
+  Handle,
+  Imported,
+  Size,
+  Texture,
+  TextureResource,
+  Versioned,
+  ViewOptions,
+} from "./graph/resources.ts";
 export type { Version } from "./graph/version.ts";
 
 export * from "./host/mod.ts";

@@ -136,3 +136,8 @@ export interface Buffer extends Versioned {
 
 /** A texture or a buffer. */
 export type Handle = Texture | Buffer;
+
+/** Whether a binding's value is one of the graph's textures or buffers. */
+export function isHandle(value: unknown): value is Handle {
+  return typeof value === "object" && !!value && "resource" in value && "version" in value;
+}

@@ -1,6 +1,6 @@
 import type { Values } from "../graph/context.ts";
 import { type ColorTarget, type DepthTarget, type Pass, type PassTiming, renderPass } from "../graph/passes.ts";
-import type { Handle, Size } from "../graph/resources.ts";
+import { type Handle, isHandle, type Size } from "../graph/resources.ts";
 import type { Bindings } from "../shaders/bindings.ts";
 import { fullscreenVertex } from "../shaders/fullscreen.wgsl.ts";
 import { piecesOf, type ShaderInfo } from "../shaders/shader_info.ts";
@@ -38,8 +38,8 @@ export interface FullscreenOptions<B extends Bindings, Pieces extends readonly S
 /** The handles among some values. */
 function handlesIn(values: Readonly<Record<string, unknown>>, names: readonly string[]): Record<string, Handle> {
   return Object.fromEntries(names.flatMap((name) => {
-    const value = values[name] as Handle | undefined;
-    return value?.kind === "texture" || value?.kind === "buffer" ? [[name, value]] : [];
+    const value = values[name];
+    return isHandle(value) ? [[name, value]] : [];
   }));
 }
 

@@ -8,7 +8,7 @@ import {
   type Pass,
   type RenderPassOptions,
 } from "../graph/passes.ts";
-import type { Buffer, Handle, Size, Texture } from "../graph/resources.ts";
+import { type Buffer, type Handle, isHandle, type Size, type Texture } from "../graph/resources.ts";
 import { rounds } from "./rounds.ts";
 
 type Leaf = Exclude<Pass, Group>;
@@ -92,10 +92,9 @@ export function spread(parts: readonly Group[], perFrame: number, publish: Pass,
     copies.push({ source, target: twinOf(source, `${source.name}, held ${copies.length + 1}`, size) });
   }
   function held<T>(value: T): T {
-    const handle = value as Handle | undefined;
-    if (!handle?.resource || !handle.version) return value;
-    if (!twins.has(handle)) twins.set(handle, twinFor(handle) ?? handle);
-    return twins.get(handle) as T;
+    if (!isHandle(value)) return value;
+    if (!twins.has(value)) twins.set(value, twinFor(value) ?? value);
+    return twins.get(value) as T;
   }
 
   const gates = rounds(frames, () => leaves.flatMap((pass) => pass.dependsOn ? [pass.dependsOn(size)] : []));

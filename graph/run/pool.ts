@@ -1,4 +1,5 @@
 import { GraphError } from "../../shaders/error.ts";
+import { LIMIT_FIX, pastTextureLimit } from "../../shaders/limits.ts";
 import { idOf } from "../../shaders/memo.ts";
 import type { TextureData } from "../../shaders/texture_data.ts";
 import { writeTexture } from "../../shaders/write_texture.ts";
@@ -30,16 +31,13 @@ function ownerOf({ kept, memories: [memory] }: Allocation): string | undefined {
 
 /** Throws for an allocation that is larger than the device allows. */
 export function checkLimits(allocations: readonly Allocation[], device: GPUDevice): void {
-  const { maxTextureDimension2D, maxTextureArrayLayers, maxBufferSize } = device.limits;
+  const { limits } = device, { maxBufferSize } = limits;
   for (const { shape: { format, width, height, layers, bytes }, memories: [{ name }] } of allocations) {
-    const why = !format
-      ? bytes > maxBufferSize && `${bytes} bytes is past the device's maxBufferSize, ${maxBufferSize}`
-      : Math.max(width, height) > maxTextureDimension2D
-      ? `${width}x${height} is past the device's maxTextureDimension2D, ${maxTextureDimension2D}`
-      : layers > maxTextureArrayLayers &&
-        `${layers} layers is past the device's maxTextureArrayLayers, ${maxTextureArrayLayers}`;
+    const why = format
+      ? pastTextureLimit(limits, width, height, layers)
+      : bytes > maxBufferSize && `${bytes} bytes is past the device's maxBufferSize, ${maxBufferSize}`;
     if (!why) continue;
-    const message = `Cannot allocate "${name}": ${why}. Make it smaller, or request a device with higher limits.`;
+    const message = `Cannot allocate "${name}": ${why}. ${LIMIT_FIX}`;
     throw new GraphError("limit", message, { resource: name });
   }
 }

@@ -1,6 +1,7 @@
 import { dataTexture } from "../../graph/declare.ts";
 import { GraphError } from "../../shaders/error.ts";
 import { formatInfo, fullMipCount } from "../../shaders/formats.ts";
+import { LIMIT_FIX, pastTextureLimit } from "../../shaders/limits.ts";
 import { toFloats } from "../../shaders/texels.ts";
 import type { TextureData } from "../../shaders/texture_data.ts";
 import { writeTexture } from "../../shaders/write_texture.ts";
@@ -11,15 +12,6 @@ const HALF_MAX = 65504;
 
 function layersOf({ dimension, layers = 1 }: TextureData): number {
   return dimension === "cube" ? 6 : layers;
-}
-
-function checkLimits({ limits: { maxTextureDimension2D, maxTextureArrayLayers } }: GPUDevice, image: TextureData) {
-  const why = Math.max(image.width, image.height) > maxTextureDimension2D
-    ? `${image.width}x${image.height} is past the device's maxTextureDimension2D, ${maxTextureDimension2D}`
-    : layersOf(image) > maxTextureArrayLayers &&
-      `${image.layers} layers is past the device's maxTextureArrayLayers, ${maxTextureArrayLayers}`;
-  const fix = "Make it smaller, or request a device with higher limits.";
-  if (why) throw new GraphError("limit", `Cannot upload a material's image: ${why}. ${fix}`);
 }
 
 /** Whether a sampler can filter an image as it is, and it has mips or can be given them, as far as it ever could. */
@@ -48,7 +40,8 @@ export class MapTexture implements Disposable {
   readonly view: GPUTextureView;
 
   constructor(device: GPUDevice, given: TextureData, exact = false) {
-    checkLimits(device, given);
+    const why = pastTextureLimit(device.limits, given.width, given.height, layersOf(given));
+    if (why) throw new GraphError("limit", `Cannot upload a material's image: ${why}. ${LIMIT_FIX}`);
     const image = (exact ? given.format !== "rgbe" : suitsSampling(given)) ? given : inHalfFloats(given);
     const declared = dataTexture("map", image), { format, dimension } = declared;
     const { width, height, layers, mips } = declared.extent(), { renderable, filterable } = formatInfo(format);

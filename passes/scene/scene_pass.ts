@@ -1,5 +1,5 @@
 import { type Pass, renderPass } from "../../graph/passes.ts";
-import type { Handle, Texture } from "../../graph/resources.ts";
+import { type Handle, isHandle, type Texture } from "../../graph/resources.ts";
 import type { Camera } from "../../scene/camera.ts";
 import { isGpuObject, isImage, type Material, type RenderStates } from "../../scene/material.ts";
 import { dataOf, type Scene } from "../../scene/scene.ts";
@@ -40,10 +40,6 @@ export interface ScenePassOptions {
   readonly optimize?: boolean;
   /** Default `scene:` and the target's name. */
   readonly name?: string;
-}
-
-function isHandle(value: unknown): value is Handle {
-  return typeof value === "object" && !!value && "resource" in value && "version" in value;
 }
 
 /**

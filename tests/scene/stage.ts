@@ -1,6 +1,7 @@
 import { assert } from "@std/assert";
 import { Camera, mesh, RenderGraph, scenePass, texture, toFloats } from "../../mod.ts";
 import type { Pass, Scene, ScenePassOptions, Texture, TextureData } from "../../mod.ts";
+import { direction } from "../arithmetic.ts";
 
 /** A square of side 2 that faces +Z. */
 export const QUAD = mesh({
@@ -34,8 +35,7 @@ export function picture(image: TextureData) {
 export function cubeOf(side: number, light: (direction: number[]) => number[]): TextureData {
   const data = new Float16Array(6 * side * side * 4);
   for (let i = 0; i < 6 * side * side; i++) {
-    const u = (i % side + 0.5) / side * 2 - 1, v = (Math.floor(i / side) % side + 0.5) / side * 2 - 1;
-    const d = [[1, -v, -u], [-1, -v, u], [u, 1, v], [u, -1, -v], [u, -v, 1], [-u, -v, -1]][Math.floor(i / side / side)];
+    const d = direction(Math.floor(i / side / side), i % side, Math.floor(i / side) % side, side);
     data.set([...light(d.map((x) => x / Math.hypot(...d))), 1], 4 * i);
   }
   return { format: "rgba16float", dimension: "cube", width: side, height: side, data };

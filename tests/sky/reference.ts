@@ -1,6 +1,7 @@
 /** Skies and their integrals on the CPU, from the conventions alone. */
 
 import { type Pass, RenderGraph, type Texture, texture, type TextureData, toFloats } from "../../mod.ts";
+import { direction } from "../arithmetic.ts";
 
 /** A direction or a colour. */
 export type Triple = [number, number, number];
@@ -14,8 +15,7 @@ export function unit([x, y, z]: Triple): Triple {
 
 /** The centre of a cube's texel, from the table of faces that WebGPU shares with Vulkan. */
 export function cubeDirection(face: number, x: number, y: number, size: number): Triple {
-  const u = (2 * x + 1) / size - 1, v = (2 * y + 1) / size - 1;
-  return unit([[1, -v, -u], [-1, -v, u], [u, 1, v], [u, -1, -v], [u, -v, 1], [-u, -v, -1]][face] as Triple);
+  return unit(direction(face, x, y, size) as Triple);
 }
 
 export function panoramaDirection(x: number, y: number, width: number, height: number): Triple {
