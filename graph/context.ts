@@ -45,6 +45,8 @@ export interface PassContext {
   readonly preparing: boolean;
   /** For a pass with `settle`: for how many frames nothing that it works from has changed. 0 if something just did. */
   readonly stillFrames: number;
+  /** Says that its result is not final, so that it runs in the next frame that its `when` allows, changed or not. */
+  runAgain(): void;
   /**
    * Sets the pipeline for `shader` and binds `values`. Each call keeps its own uniforms, so call it again between
    * draws to change them. Pass the camera as `view`, and the shader follows its winding and depth direction.

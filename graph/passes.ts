@@ -82,6 +82,8 @@ export interface PassTiming {
 export interface PassOptions<R extends Reads, W extends Writes> extends PassTiming {
   /** With `dependsOn`, lets it be skipped although it reads history. */
   readonly settle?: Settle;
+  /** Data among its reads that it uses only part of. `dependsOn` speaks for them, so an upload alone does not run it. */
+  readonly covers?: readonly Handle[];
   /** Textures that it samples and buffers that it reads. A function is asked each frame, and the plan follows it. */
   readonly reads?: R | (() => R);
   /** Storage textures and buffers that it writes. */
@@ -149,6 +151,8 @@ export interface Switch {
 export interface GroupOptions {
   /** Choices that can be switched off, by name. The group's function is told which are, and makes its passes to suit. */
   readonly switches?: Readonly<Record<string, Switch>>;
+  /** Asked each frame. The group's function is called again for each new answer, and the plan follows. */
+  readonly follows?: () => string | number | boolean;
   /** Holds back all of its passes, as a pass's own `when` does. */
   readonly when?: Gate;
   /**
@@ -253,6 +257,6 @@ export function copyPass(name: string, options: CopyPassOptions): Pass {
  * names from other groups. Passes that depend on the graph's size come from a function.
  */
 export function group(name: string, passes: Group["passes"], options: GroupOptions = {}): Group {
-  const { when, perFrame, switches } = options;
-  return { kind: "group", name, passes, when, perFrame, switches };
+  const { when, perFrame, switches, follows } = options;
+  return { kind: "group", name, passes, when, perFrame, switches, follows };
 }

@@ -30,6 +30,9 @@ export interface Entry {
   visible: boolean;
   /** Whether it and all its ancestors are visible. */
   shown: boolean;
+  receivesShadows: boolean;
+  /** Whether it and all its ancestors receive shadows. */
+  shadowed: boolean;
   /** Whether its world transform mirrors it. */
   flipped: boolean;
 }
@@ -41,7 +44,7 @@ interface Family extends ParentFrame {
   readonly clean: Set<Entry>;
 }
 
-/** Its world transform, `shown` and `flipped` are out of date. */
+/** Its world transform, `shown`, `shadowed` and `flipped` are out of date. */
 const DIRTY = 1;
 /** It is in the list of slots that a frame cleans. */
 const QUEUED = 2;
@@ -72,6 +75,10 @@ export class Contents {
   /** For the renderer to take: the materials that were edited, and the slots in which more changed than a transform. */
   readonly editedMaterials = new Set<MaterialState>();
   #changedSlots: number[] = [];
+
+  /** The objects that cast no shadows, and the same as a list once that has been asked for. */
+  readonly #shadowless = new Set<SceneObject>();
+  #shadowlessList: readonly SceneObject[] | undefined;
 
   readonly #freeSlots: number[] = [];
   #flags = new Uint8Array(this.transforms.capacity);
@@ -106,6 +113,8 @@ export class Contents {
       material,
       visible: true,
       shown: true,
+      receivesShadows: true,
+      shadowed: true,
       flipped: false,
     };
     entry.object = makeObject(entry);
@@ -133,6 +142,7 @@ export class Contents {
     this.#leaveParent(root);
     for (const entry of removed) {
       this.#releaseMaterial(entry);
+      this.setCastsShadows(entry, true);
       if (entry.mesh) this.#meshes.delete(entry.mesh, entry);
       this.entries[entry.slot] = undefined;
       this.byId.delete(entry.id);
@@ -152,8 +162,25 @@ export class Contents {
     this.#releaseMaterial(entry);
     this.materials.add(material, entry);
     entry.material = material;
+    this.change(entry);
+  }
+
+  /** The objects that cast no shadows. Nor do their children. */
+  get shadowless(): readonly SceneObject[] {
+    this.#shadowlessList ??= [...this.#shadowless];
+    return this.#shadowlessList;
+  }
+
+  castsShadows({ object }: Entry): boolean {
+    return !this.#shadowless.has(object);
+  }
+
+  setCastsShadows(entry: Entry, casts: boolean): void {
+    if (casts === this.castsShadows(entry)) return;
+    if (casts) this.#shadowless.delete(entry.object);
+    else this.#shadowless.add(entry.object);
+    this.#shadowlessList = undefined;
     this.#edits++;
-    this.#noteChange(entry.slot);
   }
 
   setMesh(entry: Entry, mesh: MeshState | undefined): void {
@@ -257,9 +284,11 @@ export class Contents {
     const isMirrored = this.transforms.compose(slot, this.transformRevision, parent?.family, family);
     const flipped = isMirrored !== (parent?.flipped ?? false);
     const shown = entry.visible && (parent?.shown ?? true);
-    if (flipped !== entry.flipped || shown !== entry.shown) this.#noteChange(slot);
+    const shadowed = entry.receivesShadows && (parent?.shadowed ?? true);
+    if (flipped !== entry.flipped || shown !== entry.shown || shadowed !== entry.shadowed) this.#noteChange(slot);
     entry.flipped = flipped;
     entry.shown = shown;
+    entry.shadowed = shadowed;
     parent?.family?.clean.add(entry);
     this.#flags[slot] &= ~(DIRTY | COMPLEX);
     if (parent || family || flipped) this.#flags[slot] |= COMPLEX;

@@ -15,9 +15,17 @@ export type Light =
     color?: Vec3;
     /** Default 1. */
     intensity?: number;
+    /** Whether `shadowMaps` gives it one. Default true. */
+    castsShadows?: boolean;
   }
   & (
-    | { kind: "directional"; /** The way that the light travels. */ direction: Vec3 }
+    | {
+      kind: "directional";
+      /** The way that the light travels. */
+      direction: Vec3;
+      /** How wide it looks, in degrees, which softens its shadows and its highlights. The sun is 0.53. Default 0. */
+      angularDiameter?: number;
+    }
     | { kind: "point"; position: Vec3; /** Where it has faded to nothing. Default: nowhere. */ range?: number }
     | {
       kind: "spot";
@@ -37,7 +45,7 @@ const ORIGIN = [0, 0, 0];
 type LightRow = Value<typeof LIGHT>;
 
 /** Every field that any kind of light has. */
-type AnyLight = Partial<Omit<Extract<Light, { kind: "spot" }>, "kind">> & { kind: string };
+type AnyLight = Partial<Omit<Extract<Light, { kind: "spot" }>, "kind">> & { kind: string; angularDiameter?: number };
 
 function three(vector: Vec3, factor = 1): [number, number, number] {
   return [vector[0] * factor, vector[1] * factor, vector[2] * factor];
@@ -57,7 +65,7 @@ function coneOf({ innerAngle = 0, outerAngle = 45 }: AnyLight): [number, number]
 
 /** All kinds take one form, so that shaders need no branch: a directional light lies at infinity. */
 function rowOf(light: AnyLight, index: number): LightRow {
-  const { kind, color = WHITE, intensity = 1, range = Infinity } = light;
+  const { kind, color = WHITE, intensity = 1, range = Infinity, angularDiameter = 0 } = light;
   const isDirectional = kind === "directional";
   const position = isDirectional ? ORIGIN : light.position;
   const axis = kind === "point" ? WHITE : light.direction;
@@ -72,8 +80,15 @@ function rowOf(light: AnyLight, index: number): LightRow {
     direction,
     inverse_range_squared: isDirectional ? 0 : range ** -2,
     color: three(color, intensity),
+    spread: isDirectional ? Math.tan(angularDiameter * Math.PI / 360) : 0,
     cone: kind === "spot" ? coneOf(light) : [0, 1],
   };
+  if (!(angularDiameter >= 0 && angularDiameter <= 90)) {
+    throw new GraphError(
+      "invalid",
+      `Cannot use light ${index}: its angularDiameter is ${angularDiameter}. Use 0 to 90.`,
+    );
+  }
   if ([row.position, direction, row.color, row.cone, [row.inverse_range_squared]].every(areFinite)) return row;
   const why = "its numbers must be finite, and neither its direction nor its range may be zero.";
   throw new GraphError("invalid", `Cannot use light ${index}: ${why}`);
@@ -103,6 +118,8 @@ export class LightTable {
       watch.see(light.kind);
       watch.see(light.intensity);
       watch.see(light.range);
+      watch.see(light.angularDiameter);
+      watch.see(light.castsShadows);
       watch.see(light.innerAngle);
       watch.see(light.outerAngle);
       watch.seeAll(light.color);

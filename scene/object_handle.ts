@@ -92,6 +92,24 @@ export class ObjectHandle implements SceneObject {
     this.#contents.change(this.#entry);
   }
 
+  get castsShadows(): boolean {
+    return this.#contents.castsShadows(this.#entry);
+  }
+
+  set castsShadows(casts: boolean) {
+    this.#contents.setCastsShadows(this.#live("change"), casts);
+  }
+
+  get receivesShadows(): boolean {
+    return this.#entry.receivesShadows;
+  }
+
+  set receivesShadows(receives: boolean) {
+    if (receives === this.#live("change").receivesShadows) return;
+    this.#entry.receivesShadows = receives;
+    this.#contents.change(this.#entry);
+  }
+
   get parent(): SceneObject | undefined {
     return this.#entry.parent?.object;
   }

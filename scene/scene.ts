@@ -4,8 +4,9 @@ import type { GraphBuffer } from "./graph_resource.ts";
 import { type Light, LightTable } from "./lights.ts";
 import { litMaterial } from "./materials/lit.ts";
 import { type Material, materialState } from "./materials/material.ts";
-import type { Mesh } from "./mesh.ts";
+import type { Bounds, Mesh } from "./mesh.ts";
 import { ObjectHandle } from "./object_handle.ts";
+import { SceneBounds } from "./scene_bounds.ts";
 import type { SceneObject } from "./scene_object.ts";
 
 /** Describes an object, and any below it. It is plain data, and can be added any number of times. */
@@ -24,6 +25,10 @@ export interface ObjectOptions {
   readonly scale?: number | Vec3;
   /** Default true. */
   readonly visible?: boolean;
+  /** Default true. */
+  readonly castsShadows?: boolean;
+  /** Default true. */
+  readonly receivesShadows?: boolean;
   /** What its transform is relative to. */
   readonly parent?: SceneObject;
   /** Objects to add below it. */
@@ -43,9 +48,12 @@ export function dataOf(scene: Scene): SceneData {
   return dataOfScenes.get(scene)!;
 }
 
-function describe(object: SceneObject, { mesh, position, rotation, scale, visible }: ObjectOptions): void {
+function describe(object: SceneObject, options: ObjectOptions): void {
+  const { mesh, position, rotation, scale, visible, castsShadows = true, receivesShadows = true } = options;
   object.mesh = mesh;
   object.visible = visible ?? true;
+  object.castsShadows = castsShadows;
+  object.receivesShadows = receivesShadows;
   if (position) object.setPosition(position[0], position[1], position[2]);
   if (rotation) object.setRotation(rotation[0], rotation[1], rotation[2], rotation[3]);
   if (typeof scale === "number") object.setScale(scale);
@@ -75,6 +83,7 @@ export class Scene {
    */
   gpuTransforms: GraphBuffer | undefined;
   readonly #data: SceneData = { contents: new Contents(), lights: new LightTable() };
+  readonly #bounds = new SceneBounds(this.#data.contents);
   readonly #plain = litMaterial();
 
   /** Makes an empty scene. By default it has no lights, and an ambient light of 0.1. */
@@ -92,6 +101,11 @@ export class Scene {
   /** The objects that have no parent. */
   get children(): SceneObject[] {
     return this.#data.contents.roots.snapshot();
+  }
+
+  /** A box around all that is shown, as the CPU knows it. It is the same object until that changes. Unset if nothing is. */
+  get bounds(): Bounds | undefined {
+    return this.#bounds.current;
   }
 
   /** A number that changes whenever an object, a mesh, a material or a light does, for a pass's `dependsOn`. */

@@ -16,6 +16,10 @@ export interface SceneObject {
   material: Material;
   /** False hides it and its children. */
   visible: boolean;
+  /** False leaves it and its children out of shadow maps. */
+  castsShadows: boolean;
+  /** False lights it and its children as if nothing stood in the way. */
+  receivesShadows: boolean;
   /** What its transform is relative to. Setting it keeps the local transform. */
   parent: SceneObject | undefined;
   /** The objects whose parent it is. */

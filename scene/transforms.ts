@@ -58,6 +58,8 @@ export class Transforms {
   pageStamps: Float64Array = new Float64Array();
   remainderStamps: Float64Array = new Float64Array();
   #localSpheres = new Float32Array();
+  /** Half the sides of the box that each of those is around. */
+  #halfSides = new Float32Array();
 
   constructor() {
     this.#grow(64);
@@ -73,6 +75,7 @@ export class Transforms {
     this.pageStamps = grown(this.pageStamps, count >> PAGE_SHIFT);
     this.remainderStamps = grown(this.remainderStamps, count >> PAGE_SHIFT);
     this.#localSpheres = grown(this.#localSpheres, count * 4);
+    this.#halfSides = grown(this.#halfSides, count * 3);
   }
 
   /** Makes room for a slot, and gives it the identity. */
@@ -83,9 +86,33 @@ export class Transforms {
 
   setBounds(slot: number, { min, max }: Bounds): void {
     for (let c = 0; c < 3; c++) this.#localSpheres[4 * slot + c] = (min[c] + max[c]) / 2;
+    for (let c = 0; c < 3; c++) this.#halfSides[3 * slot + c] = (max[c] - min[c]) / 2;
     // A little wider, so that rounding never culls what would have touched a pixel.
     this.#localSpheres[4 * slot + 3] = 0.505 * Math.hypot(max[0] - min[0], max[1] - min[1], max[2] - min[2]) +
       1e-6 * Math.hypot(min[0], min[1], min[2]);
+  }
+
+  /** Whether a slot's sphere lies within a box, whose numbers are its least corner and then its greatest. */
+  isWithin(slot: number, box: Float64Array): boolean {
+    const { spheres } = this;
+    const radius = spheres[4 * slot + 3];
+    for (let c = 0; c < 3; c++) {
+      const centre = spheres[4 * slot + c];
+      if (centre - radius < box[c] || centre + radius > box[3 + c]) return false;
+    }
+    return true;
+  }
+
+  /** Grows such a box until it holds a slot's own. */
+  enclose(slot: number, box: Float64Array): void {
+    for (let c = 0; c < 3; c++) {
+      let reach = 0;
+      for (let i = 0; i < 3; i++) {
+        reach += Math.abs(this.world[slot * WORLD + 4 * c + i]) * this.#halfSides[3 * slot + i];
+      }
+      box[c] = Math.min(box[c], this.spheres[4 * slot + c] - reach);
+      box[3 + c] = Math.max(box[3 + c], this.spheres[4 * slot + c] + reach);
+    }
   }
 
   /**

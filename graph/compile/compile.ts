@@ -61,7 +61,7 @@ export function runStages(options: GraphOptions, when: "for a frame" | "ahead" =
   }
   const enabled = optimizations(options);
 
-  const { listed: asked, names } = flatten(passes, size, new Set(options.off));
+  const { listed: asked, names, groups } = flatten(passes, size, new Set(options.off));
   const listed = when === "ahead" ? asked.map(withoutLiveCoverage) : asked;
   const memories = new Memories(size);
   const declared = link(expand(listed, outputs, memories));
@@ -79,7 +79,7 @@ export function runStages(options: GraphOptions, when: "for a frame" | "ahead" =
   const swaps = enabled.swap ? findSwaps(nodes, keeping) : [];
   const placement = allocate(merged, { end, keeping, swaps, share: enabled.share });
   const steps = nodes === placed ? merged : withoutSharedDiscards(merged, end, placement);
-  const assumed = assumptionsOf(listed, memories.all);
+  const assumed = assumptionsOf(groups, listed, memories.all);
   const persistent = memories.all.filter(({ source }) => source === "persistent");
   return {
     size,

@@ -3,7 +3,7 @@ import { cached } from "../../gpu/memo.ts";
 import { isCount } from "../handles.ts";
 import type { Gate, Group, Pass, Switch } from "../passes.ts";
 import type { Size } from "../resources.ts";
-import { clearsOf, coverageOf, readsOf } from "./live.ts";
+import { clearsOf, coverageOf, followedBy, type Following, readsOf } from "./live.ts";
 import { cannotCompile, type Hold, type ListedPass } from "./model.ts";
 
 const KINDS = new Set(["render", "compute", "encoder", "external", "copy", "group"]);
@@ -14,7 +14,7 @@ const made = new WeakMap<Group, { key: string; passes: readonly Pass[] }>();
 /** The members of a group, while those of its switches that are listed are `off`. */
 export function passesOf(group: Group, size: Size, off: readonly string[]): readonly Pass[] {
   if (typeof group.passes !== "function") return group.passes;
-  const key = JSON.stringify([size, off]);
+  const key = JSON.stringify([size, off, followedBy(group)]);
   const last = made.get(group);
   if (last?.key === key) return last.passes;
   const passes = group.passes(size, new Set(off));
@@ -64,7 +64,8 @@ export function flatten(
   passes: readonly Pass[],
   size: Size,
   off: ReadonlySet<string | Switch>,
-): { listed: ListedPass[]; names: Names } {
+): { listed: ListedPass[]; names: Names; groups: Following[] } {
+  const groups: Following[] = [];
   const listed: ListedPass[] = [];
   const names = new Map<string, string | Switch>();
   const holds = new Map<Hold | undefined, Map<Gate, Hold>>();
@@ -111,6 +112,7 @@ export function flatten(
     const offKeys = switches.filter(([key, choice]) => off.has(choice) || off.has(`${name}/${key}`)).map(([key]) =>
       key
     );
+    if (pass.follows) groups.push({ group: pass, answer: followedBy(pass) });
     const members = passesOf(pass, size, offKeys);
     const memberHolds = holdsOfMembers(hold, { name, perFrame: pass.perFrame, count: members.length });
     members.forEach((member, i) => visit(member, { scope: `${name}/`, hold: memberHolds[i], off: isOff }));
@@ -118,7 +120,7 @@ export function flatten(
 
   const top = { scope: "", hold: undefined, off: false };
   for (const pass of passes) visit(pass, top);
-  return { listed: listed.sort((a, b) => a.name < b.name ? -1 : 1), names };
+  return { listed: listed.sort((a, b) => a.name < b.name ? -1 : 1), names, groups };
 }
 
 /** What stands for a pass, a name or a group's switch among the things that are off. Refuses one that is not there. */

@@ -1,15 +1,23 @@
 /**
  * Some of what a plan is made from can change between frames: the `reads`, `coverage` and `clear` that a pass gives as
- * functions, and the size of a resizable buffer. A plan remembers what they were, and is good for as long as they stay so.
+ * functions, what a group `follows`, and the size of a resizable buffer. A plan remembers what they were, and is good for
+ * as long as they stay so.
  */
 
 import { blame } from "../blame.ts";
-import type { ColorTarget, Coverage, Reads, RenderPassOptions } from "../passes.ts";
+import type { ColorTarget, Coverage, Group, Reads, RenderPassOptions } from "../passes.ts";
 import type { BufferResource, Handle, Texture } from "../resources.ts";
 import type { LeafPass, ListedPass, Memory } from "./model.ts";
 
+/** A group with `follows`, and what that said. */
+export interface Following {
+  readonly group: Group;
+  readonly answer: unknown;
+}
+
 /** What a plan takes for granted. */
 export interface Assumptions {
+  readonly groups: readonly Following[];
   readonly passes: readonly ListedPass[];
   readonly buffers: readonly Memory[];
 }
@@ -21,6 +29,11 @@ function ask<T>(pass: string, option: T | (() => T)): T {
   } catch (error) {
     throw blame(pass, error);
   }
+}
+
+/** What a group follows now. */
+export function followedBy({ name, follows }: Group): unknown {
+  return ask(name, follows);
 }
 
 /** What a pass reads now. A function's answer is copied, since it may give one object and change that. */
@@ -69,8 +82,13 @@ function clearsAsListed({ name, pass, clears }: ListedPass): boolean {
 }
 
 /** Picks out the passes and memories that can change. */
-export function assumptionsOf(listed: readonly ListedPass[], memories: readonly Memory[]): Assumptions {
+export function assumptionsOf(
+  groups: readonly Following[],
+  listed: readonly ListedPass[],
+  memories: readonly Memory[],
+): Assumptions {
   return {
+    groups,
     passes: listed.filter(({ pass }) => isLive(pass)),
     buffers: memories.filter(({ origin, variant }) => !variant && (origin as BufferResource).resizable),
   };
@@ -90,7 +108,8 @@ function sameReads(a: Reads = {}, b: Reads = {}): boolean {
 }
 
 /** Whether a plan that was made on these assumptions is still good. */
-export function areStillTrue({ passes, buffers }: Assumptions): boolean {
+export function areStillTrue({ groups, passes, buffers }: Assumptions): boolean {
+  for (let i = 0; i < groups.length; i++) if (!Object.is(groups[i].answer, followedBy(groups[i].group))) return false;
   for (let i = 0; i < passes.length; i++) {
     const { name, pass, reads, coverage } = passes[i];
     if (!sameReads(reads, readsOf(name, pass)) || coverage !== coverageOf(name, pass)) return false;

@@ -8,6 +8,7 @@
 
 import { cached } from "../../gpu/memo.ts";
 import type { Memory, Node } from "../compile/model.ts";
+import type { RenderPassOptions } from "../passes.ts";
 import type { PassOutcome } from "../plan.ts";
 import { isUploaded } from "./data.ts";
 import { Holds } from "./holds.ts";
@@ -41,7 +42,9 @@ export class Freshness implements Disposable {
     this.#readersOfData = new Map();
     for (const tracked of this.#all) {
       this.#byId[tracked.node.id] = tracked;
-      for (const { memory } of tracked.node.inputs) {
+      const { covers } = (tracked.node.task.listed?.pass ?? {}) as RenderPassOptions;
+      for (const { memory, writer } of tracked.node.inputs) {
+        if (!writer && covers?.some(({ resource }) => resource === memory.origin)) continue;
         if (isUploaded(memory)) cached(this.#readersOfData, memory, () => new Set()).add(tracked);
       }
     }
@@ -182,7 +185,9 @@ export class Freshness implements Disposable {
   commit(): void {
     for (let i = 0; i < this.#due.length; i++) {
       const tracked = this.#due[i];
-      if (tracked.action !== "release") tracked.stale = undefined;
+      if (tracked.action !== "release") {
+        tracked.stale = tracked.runner?.isUnfinished ? "it asked to run again" : undefined;
+      }
       if (tracked.action !== "record") tracked.hasResult = true;
       tracked.queued = tracked.action === "record" ? tracked.reason : undefined;
     }

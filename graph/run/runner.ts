@@ -46,6 +46,8 @@ export class Runner implements RenderContext {
   submitsItself = false;
   /** Whether its latest run bound a video, whose frames change unseen. */
   showsVideo = false;
+  /** Whether its latest run called `runAgain`. */
+  isUnfinished = false;
   readonly #services: Services;
   /** What it asked the store for in its latest run, and how much so far in this one. */
   readonly #entries: StateEntry[] = [];
@@ -133,6 +135,7 @@ export class Runner implements RenderContext {
     this.runs++;
     this.#asked = 0;
     this.showsVideo = false;
+    this.isUnfinished = false;
     this.#bindings.restart();
     this.size = this.scaled?.restart(encoder as GPURenderPassEncoder) ?? this.size;
     this.#encoder = encoder;
@@ -223,6 +226,10 @@ export class Runner implements RenderContext {
       this.#live.set(shader, shader.program);
     }
     return shader;
+  }
+
+  runAgain(): void {
+    this.isUnfinished = true;
   }
 
   use(given: ShaderInfo, values: object, view?: Orientation): void {

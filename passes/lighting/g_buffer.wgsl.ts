@@ -19,6 +19,7 @@ fn relative_at(pixel: vec2f, depth: f32) -> vec3f {
 
 fn g_buffer_point(pixel: vec2f, depth: f32, albedo: vec4f, normal: vec3f, material: vec4f, emissive: vec3f) -> Point {
   var p = point_at(relative_at(pixel, depth), normal);
+  p.pixel = pixel;
   p.albedo = albedo.rgb;
   p.alpha = albedo.a;
   p.occlusion = material.r;

@@ -6,6 +6,7 @@ import { blends, type MaterialVariant, type RenderStates } from "../../scene/mat
 import { materialShader } from "../../scene/materials/shader/compose.ts";
 import type { BindingUse, MaterialShader, ShaderRequest } from "../../scene/materials/shader/request.ts";
 import { isGpuObject } from "../../scene/materials/values.ts";
+import type { LightingChain } from "../../shaders/lib/lighting_chain.ts";
 import type { ShaderInfo } from "../../shaders/shader_info.ts";
 import { now } from "../live.ts";
 import type { Batch } from "./batches.ts";
@@ -17,6 +18,14 @@ import type { ScenePassSetup } from "./options.ts";
 export interface Override {
   readonly material?: MaterialVariant;
   readonly states?: RenderStates;
+}
+
+/** What a pass draws all its batches with. */
+export interface DrawSettings {
+  readonly override: Override;
+  readonly lighting: LightingChain | undefined;
+  /** The likely {@linkcode CONDITIONS}, whose shader a draw takes its bindings from. They are the same under any. */
+  readonly conditions: number;
 }
 
 /** What changes a shader from frame to frame, as bits. */
@@ -92,14 +101,14 @@ export class BatchDraw {
   readonly #request: ShaderRequest;
   readonly #shaders: MaterialShader[] = [];
 
-  /** `conditions` are the likely ones, whose shader it takes its bindings from. They are the same under any. */
-  constructor(batch: Batch, setup: ScenePassSetup, override: Override, conditions: number) {
+  constructor(batch: Batch, setup: ScenePassSetup, { override, lighting, conditions }: DrawSettings) {
     const { mesh, variant } = batch;
     const overrideMaterial = override.material;
     const { targets, outputs, depth, testsDepth, writes } = setup;
+    const shown = overrideMaterial ?? variant;
     const lights = targets.length > 0 ||
-      ((overrideMaterial ?? variant).program.environment === "required" && setup.options.environment);
-    const environment = lights ? environmentFor(overrideMaterial ?? variant, setup) : undefined;
+      (shown.program.environment === "required" && setup.options.environment);
+    const environment = lights ? environmentFor(shown, setup) : undefined;
     const states = statesOf({
       ownMaterial: variant.states,
       overrideMaterial: overrideMaterial?.states,
@@ -134,6 +143,8 @@ export class BatchDraw {
       fullRange: !!targets[0]?.format.endsWith("32float"),
       writesStorage: !!writes,
       environment: this.environment ? boxed : "none",
+      lighting: targets.length && shown.program.environment === "light" ? lighting : undefined,
+      hasOwnProbe: shown.probe !== undefined,
       sunOnly: false,
       clipped: false,
       vertexColors: mesh.colored || !!mesh.gpuVertices,

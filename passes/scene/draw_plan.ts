@@ -12,11 +12,13 @@ import { isGraphResource, resourceKey } from "../../scene/graph_resource.ts";
 import { blends, materialState } from "../../scene/materials/material.ts";
 import { isGpuObject } from "../../scene/materials/values.ts";
 import { ObjectHandle } from "../../scene/object_handle.ts";
+import type { LightingChain } from "../../shaders/lib/lighting_chain.ts";
 import { now } from "../live.ts";
 import { BatchDraw, CONDITIONS, isAttached, type Override } from "./batch_draw.ts";
 import type { Batch } from "./batches.ts";
 import { isFlat } from "./draw_states.ts";
 import { checkEnvironment, type Environment, environmentOf, environmentTextures } from "./environment.ts";
+import { chainOf, chainReads, type Lighting, valuesNow } from "./lighting.ts";
 import { gpuVerticesKey } from "./mesh_buffers.ts";
 import type { ScenePassSetup } from "./options.ts";
 import { SceneTables } from "./scene_tables.ts";
@@ -39,6 +41,9 @@ export class DrawPlan {
   override: Override = NO_OVERRIDE;
   /** The pass's environments, whether or not a material uses them. */
   environments: readonly Environment[] = [];
+  /** The pass's `lighting`, if it lights anything, and their pieces joined. */
+  lighting: readonly Lighting[] = [];
+  chain: LightingChain | undefined;
   /** In drawing order. Another array whenever it is worked out again. */
   draws: readonly BatchDraw[] = [];
   /** For a batch that the pass draws only part of: whether it draws a slot. */
@@ -96,13 +101,17 @@ export class DrawPlan {
     watch.see(tables.scene.gpuTransforms);
     watch.seeAll(camera.exclude);
     watch.seeAll(objects && now(objects));
+    for (let i = 0; i < this.lighting.length; i++) {
+      const values = valuesNow(this.lighting[i]);
+      for (const name in values) watch.see(isGraphResource(values[name]) && values[name]);
+    }
     watch.end(this.#plan);
   }
 
   #watchOptions(): void {
-    const { override, probe, environment, probes, values } = this.setup.options;
+    const { override, probe, environment, probes, values, lighting } = this.setup.options;
     // Most passes have nothing here that could change.
-    const isPlain = !override && !probe && !environment && !probes && !values;
+    const isPlain = !override && !probe && !environment && !probes && !values && !lighting;
     if (isPlain && this.#wasPlain) return;
     const watch = this.#optionsWatch;
     watch.begin();
@@ -124,6 +133,7 @@ export class DrawPlan {
       watch.see(isGraphResource(value) ? resourceKey(value) : value !== undefined && Number(isGpuObject(value)));
     }
     this.#wasPlain = isPlain;
+    watch.seeAll(lighting);
     watch.end(this.#takeOptions);
   }
 
@@ -138,10 +148,12 @@ export class DrawPlan {
   }
 
   readonly #takeOptions = (): void => {
-    const { name, options: { probe, environment, probes = {} } } = this.setup;
+    const { name, targets, options: { probe, environment, probes = {}, lighting = [] } } = this.setup;
     const given = [probe, environment, ...Object.values(probes)].flatMap((each) => each ? [environmentOf(each)] : []);
     for (const each of given) checkEnvironment(each, name);
     this.environments = [...new Set(given)];
+    this.chain = targets.length && lighting.length !== 0 ? chainOf(lighting) : undefined;
+    this.lighting = this.chain ? [...lighting] : [];
     this.#known = new WeakMap();
     this.#optionsRevision++;
   };
@@ -175,7 +187,8 @@ export class DrawPlan {
     const traits = traitsOf(batch);
     const known = this.#known.get(batch);
     if (known?.traits === traits) return known.draw;
-    const draw = new BatchDraw(batch, this.setup, this.override, this.tables.lights.sunOnly ? CONDITIONS.sunOnly : 0);
+    const conditions = this.tables.lights.sunOnly ? CONDITIONS.sunOnly : 0;
+    const draw = new BatchDraw(batch, this.setup, { override: this.override, lighting: this.chain, conditions });
     this.#known.set(batch, { traits, draw });
     return draw;
   }
@@ -218,6 +231,7 @@ export class DrawPlan {
     const handles = new Set<unknown>([
       ...this.environments.flatMap((environment) => Object.values(environmentTextures(environment))),
       ...Object.values(setup.options.values ?? {}).map(now).filter((value) => !isAttached(setup, value)),
+      ...chainReads(this.lighting),
       ...this.draws.flatMap(({ reads }) => reads),
     ]);
     const byKey = new Map(

@@ -5,9 +5,11 @@ import type { Camera } from "../../scene/camera.ts";
 import type { Material, RenderStates } from "../../scene/materials/material.ts";
 import type { Scene } from "../../scene/scene.ts";
 import type { SceneObject } from "../../scene/scene_object.ts";
+import type { View } from "../../scene/view.ts";
 import type { Sampler } from "../../shaders/bindings.ts";
 import type { Live } from "../live.ts";
 import type { Environment } from "./environment.ts";
+import type { Lighting } from "./lighting.ts";
 
 /** What a scene pass can write about the surface that its depth holds. All are zero where there is none. */
 export interface SceneOutputs {
@@ -15,6 +17,8 @@ export interface SceneOutputs {
   readonly albedo?: Texture;
   /** Its unit normal in the world; in a unorm format, `normal * 0.5 + 0.5`. */
   readonly normal?: Texture;
+  /** The same of its triangle, on the camera's side. */
+  readonly faceNormal?: Texture;
   /** Its occlusion, roughness and metallic; and in alpha 1, or 0 if it shows its albedo whatever the light. */
   readonly material?: Texture;
   /** The light that it gives off. */
@@ -43,6 +47,8 @@ export interface ScenePassOptions {
   readonly probe?: Texture | Environment;
   /** What lights materials from all around, in place of the scene's ambient light. */
   readonly environment?: Environment;
+  /** Shadows, bounced light, occlusion and their like. List them among the passes too. */
+  readonly lighting?: readonly Lighting[];
   /** More environments, for materials that choose theirs by name. */
   readonly probes?: Readonly<Record<string, Texture | Environment>>;
   /**
@@ -58,6 +64,16 @@ export interface ScenePassOptions {
   readonly values?: Readonly<Record<string, Handle | Sampler | Live<object>>>;
   /** Storage that materials write, by the names of their bindings. In passes without it, what they write is lost. */
   readonly writes?: Writes;
+  /**
+   * Draws these in place of the camera's own view, each in its viewport. They take the camera's `exclude`, and must have
+   * its direction of depth. Give another list when one changes.
+   */
+  readonly views?: Live<readonly View[]>;
+  /**
+   * What makes the pass run again: any change to the `"scene"`, or only one to what is `"in view"`, which takes a second
+   * culling to find out. Default `"scene"`.
+   */
+  readonly redrawFor?: "scene" | "in view";
   /** False draws every object, each with a draw of its own, to the same picture. Default true. */
   readonly optimize?: boolean;
   /** Default `scene:` and the target's name. */
@@ -68,6 +84,9 @@ export interface ScenePassOptions {
 export function checkOptions(options: ScenePassOptions): void {
   const missing = (["scene", "camera", "depth"] as const).find((name) => !options[name]);
   if (missing) throw new GraphError("invalid", `Cannot make a scene pass: it has no ${missing}. Give it one.`);
+  if (options.views && options.outputs?.velocity) {
+    throw new GraphError("invalid", "Cannot make a scene pass: views have no velocity. Give each a camera and a pass.");
+  }
   if (![undefined, "opaque", "blended"].includes(options.only)) {
     throw new GraphError("invalid", `Cannot make a scene pass: only is "${options.only}". Use "opaque" or "blended".`);
   }

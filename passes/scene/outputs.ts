@@ -5,7 +5,15 @@ import type { SceneOutputs, ScenePassSetup } from "./options.ts";
 
 type Outputs = ScenePassSetup["outputs"];
 
-const NAMES: readonly (keyof SceneOutputs)[] = ["albedo", "normal", "material", "emissive", "velocity", "id"];
+const NAMES: readonly (keyof SceneOutputs)[] = [
+  "albedo",
+  "normal",
+  "faceNormal",
+  "material",
+  "emissive",
+  "velocity",
+  "id",
+];
 
 /** WebGPU's default limits on the colour attachments of a pass. */
 const MOST_ATTACHMENTS = 8;

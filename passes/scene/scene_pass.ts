@@ -1,27 +1,27 @@
 import { imageRevision, updateImage } from "../../gpu/image_revision.ts";
 import { type ColorTarget, type DepthTarget, group, type Pass, renderPass } from "../../graph/passes.ts";
+import type { Size } from "../../graph/resources.ts";
 import { isGraphResource } from "../../scene/graph_resource.ts";
 import { isGpuObject, isImage } from "../../scene/materials/values.ts";
 import { now } from "../live.ts";
 import { DrawPlan } from "./draw_plan.ts";
 import { addSettings } from "./environment.ts";
+import { valuesNow } from "./lighting.ts";
 import { checkOptions, type ScenePassOptions, type ScenePassSetup } from "./options.ts";
 import { outputsOf, splitOutputs } from "./outputs.ts";
 import { SceneRecorder } from "./scene_recorder.ts";
+import { Sight } from "./sight.ts";
 
 const TRANSPARENT = [0, 0, 0, 0] as const;
 
 /** What a plan's draws look at, apart from the resources that they read. */
-function dependenciesOf({ setup, tables, draws, override, environments, untracked }: DrawPlan): unknown[] {
-  const { camera, values } = setup.options;
-  const list: unknown[] = [
-    draws,
-    tables.contents.revision,
-    tables.lights.revision,
-    tables.imageRevision,
-    camera.revision,
-    override.material,
-  ];
+function dependenciesOf(plan: DrawPlan, sight: Sight | undefined, size: Size): unknown[] {
+  const { setup, tables, draws, override, environments, lighting, untracked } = plan;
+  const { camera, views, values } = setup.options;
+  const list: unknown[] = [camera.revision, now(views), override.material];
+  if (sight) list.push(sight.revision(size), sight.usesLights && tables.lights.revision);
+  else list.push(draws, tables.contents.revision, tables.lights.revision, tables.imageRevision);
+  for (let i = 0; i < lighting.length; i++) list.push(valuesNow(lighting[i]));
   // A new object differs from every other, and so makes the pass run.
   if (untracked) list.push({});
   if (override.material) list.push(...override.material.images.map(({ image }) => imageRevision(image)));
@@ -49,7 +49,9 @@ function colorTargetsOf({ targets, outputs, options }: ScenePassSetup): ColorTar
 
 function passOf(name: string, setup: ScenePassSetup): Pass {
   const plan = new DrawPlan(setup);
+  const sight = setup.options.redrawFor === "in view" ? new Sight(plan) : undefined;
   return renderPass(name, {
+    covers: sight && Object.values(plan.tables.buffers),
     color: colorTargetsOf(setup),
     depth: depthTargetOf(setup),
     writes: setup.writes,
@@ -57,9 +59,9 @@ function passOf(name: string, setup: ScenePassSetup): Pass {
     coverage: () => plan.coverage, // asked after `reads`
     // Velocity is zero one frame after the last motion.
     settle: plan.hasVelocity ? { frames: 1 } : undefined,
-    dependsOn() {
+    dependsOn(size) {
       plan.check();
-      return dependenciesOf(plan);
+      return dependenciesOf(plan, sight, size);
     },
     run(pass, resources, context) {
       plan.check();

@@ -15,6 +15,7 @@ import { DrawList } from "./draw_list.ts";
 import type { DrawPlan } from "./draw_plan.ts";
 import { environmentTextures, environmentUniform } from "./environment.ts";
 import { LastFrame } from "./last_frame.ts";
+import { chainValues } from "./lighting.ts";
 import { gpuVerticesKey, type MeshBuffers } from "./mesh_buffers.ts";
 import { Placeholder } from "./placeholder.ts";
 import { Residency } from "./residency.ts";
@@ -73,15 +74,23 @@ export class SceneRecorder implements PassState {
 
   record(pass: GPURenderPassEncoder, resources: Frame["resources"], context: RenderContext): void {
     const plan = this.#plan;
+    const { camera, views } = plan.setup.options;
+    const residency = Residency.of(context, plan.tables);
+    if (!views) return this.#recordView({ pass, resources, context, residency }, camera.view(context.size));
+    const listed = context.preparing ? [camera.view(context.size)] : now(views);
+    for (const view of listed) this.#recordView({ pass, resources, context, residency }, view);
+  }
+
+  #recordView({ pass, resources, context, residency }: Omit<Frame, "view" | "last" | "conditions">, view: View): void {
+    const plan = this.#plan;
     const { tables } = plan;
     const { camera, optimize = true } = plan.setup.options;
-    const view = camera.view(context.size);
     const frame: Frame = {
       pass,
       context,
       resources,
       view,
-      residency: Residency.of(context, tables),
+      residency,
       last: plan.hasVelocity ? LastFrame.of(context, camera) : undefined,
       conditions: (tables.lights.sunOnly ? CONDITIONS.sunOnly : 0) | (view.discardPlane ? CONDITIONS.clipped : 0),
     };
@@ -96,7 +105,7 @@ export class SceneRecorder implements PassState {
   }
 
   #bindScene({ context, view }: Frame): void {
-    const { transforms, tables: { buffers, lights, contents } } = this.#plan;
+    const { transforms, chain, lighting, tables: { buffers, lights, contents } } = this.#plan;
     const { hasRemainders } = contents.transforms;
     const known = this.#sceneValues;
     const isKnown = known?.view === view && known.lightsRevision === lights.revision &&
@@ -109,6 +118,7 @@ export class SceneRecorder implements PassState {
     context.bind(viewData, values);
     context.bind(sceneLights, values);
     context.bind(sceneData, values);
+    if (chain) context.bind(chain, unchecked(chainValues(chain, lighting, view)));
   }
 
   #bindMotion(frame: Frame, last: LastFrame): void {
@@ -160,7 +170,8 @@ export class SceneRecorder implements PassState {
   #drawRuns(frame: Frame, instanced: boolean): void {
     const { pass, context, view, residency, last, conditions } = frame;
     const { runs, slots, count } = this.#list;
-    if (this.#plan.setup.options.camera.viewport) {
+    const { camera, views } = this.#plan.setup.options;
+    if (camera.viewport || views) {
       pass.setViewport(...view.viewport, 0, 1);
       pass.setScissorRect(...view.viewport);
     }

@@ -17,7 +17,7 @@ import { MaterialTable } from "./material_table.ts";
 export interface SceneBuffers {
   /** By `object.index`: the three rows of its world matrix, as a `mat3x4f`. A position is `vec4f(p, 1) * transform`. */
   readonly transforms: Buffer;
-  /** By `object.index`: `{ remainder: "vec3f", material: "u32", id: "u32" }`. */
+  /** By `object.index`: `{ remainder: "vec3f", material: "u32", id: "u32", receives_shadows: "u32" }`. */
   readonly objects: Buffer;
   /** The numbers of the materials. */
   readonly materials: Buffer;
@@ -147,6 +147,7 @@ export class SceneTables {
       remainder: [remainders[3 * slot], remainders[3 * slot + 1], remainders[3 * slot + 2]],
       material: entry ? this.#materials.indexOf(entry.material) : 0,
       id: entry?.id ?? 0,
+      receives_shadows: Number(entry?.shadowed ?? false),
     });
   }
 

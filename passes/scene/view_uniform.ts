@@ -1,12 +1,12 @@
 import type { LightTable } from "../../scene/lights.ts";
 import type { View } from "../../scene/view.ts";
 
-const DARK = { position: [0, 0, 1], color: [0, 0, 0] };
+const DARK = { position: [0, 0, 1], color: [0, 0, 0], spread: 0 };
 
 /** The uniform `view`. */
 export function viewUniform(view: View, { rows, ambient }: LightTable, hasRemainders = false): object {
   const { viewProjection, relativeClip, origin, eye, discardPlane } = view;
-  const { position, color } = rows[0] ?? DARK;
+  const { position, color, spread } = rows[0] ?? DARK;
   return {
     clip: viewProjection,
     relative_clip: relativeClip,
@@ -18,6 +18,7 @@ export function viewUniform(view: View, { rows, ambient }: LightTable, hasRemain
     ambient,
     has_remainders: Number(hasRemainders),
     to_sun: [position[0], position[1], position[2]],
+    sun_spread: spread,
     sun: color,
   };
 }

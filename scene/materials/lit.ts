@@ -32,8 +32,8 @@ const LIT: MaterialKind = {
   surface: /* wgsl */ `p.roughness = sqrt(sqrt(2 / (max(m.shininess, 0) + 2)));`,
   environment: "light",
   include: [blinnPhong],
-  shade: ({ hasEnvironment, forEachLight }) => /* wgsl */ `
-    radiance += p.albedo * ${hasEnvironment ? "diffuse_light(p.normal)" : "view.ambient"} * p.occlusion;
+  shade: ({ diffuse, forEachLight }) => /* wgsl */ `
+    radiance += p.albedo * ${diffuse("p.normal")} * p.occlusion;
     ${forEachLight("blinn_phong(p, light, m.specular, m.shininess)")}`,
 };
 

@@ -85,6 +85,8 @@ export interface MaterialRecipe<Options> {
 export class MaterialState<Options = unknown> implements Material<Options> {
   /** Another object after every change. */
   variant: MaterialVariant;
+  /** The count of {@linkcode materialEdits} after its latest. */
+  editedAt = 0;
   readonly #recipe: MaterialRecipe<Options>;
   #options: Readonly<Options>;
 
@@ -104,6 +106,7 @@ export class MaterialState<Options = unknown> implements Material<Options> {
     this.variant = this.#recipe.variantOf(options, this);
     this.#options = options;
     materialEdits.add(this);
+    this.editedAt = materialEdits.count;
   }
 }
 

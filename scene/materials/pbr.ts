@@ -24,9 +24,14 @@ const PBR: MaterialKind = {
   surface: /* wgsl */ `p.metallic = m.metallic; p.roughness = m.roughness;`,
   environment: "light",
   include: [pbrBrdf],
-  shade: ({ hasEnvironment, forEachLight }) => /* wgsl */ `
-    radiance += ${hasEnvironment ? "pbr_environment(p)" : "p.albedo * view.ambient"} * p.occlusion;
-    ${forEachLight("pbr_direct(p, light)")}`,
+  shade({ hasEnvironment, diffuse, specular, forEachLight }) {
+    const indirect = hasEnvironment
+      ? `pbr_indirect(p, ${specular("specular_ray(p)", "p.roughness")}, ${diffuse("p.normal")})`
+      : `p.albedo * ${diffuse("p.normal")}`;
+    return /* wgsl */ `
+    radiance += ${indirect} * p.occlusion;
+    ${forEachLight("pbr_direct(p, light)")}`;
+  },
 };
 
 /** glTF's metallic-roughness material, lit by the scene's lights and the pass's `environment`. */

@@ -7,9 +7,13 @@ import type { ShaderInfo } from "../../shaders/shader_info.ts";
 import type { MapEncoding, MapName } from "./maps.ts";
 
 /** What a kind of material is lit with, in one pass. */
-export interface Lighting {
+export interface LightSources {
   /** Whether the pass has an environment for it. If not, there is `view.ambient`. */
   readonly hasEnvironment: boolean;
+  /** WGSL for what a white matte surface with some normal shows of the indirect light, before occlusion. */
+  diffuse(normal: string): string;
+  /** With an environment: WGSL for what a GGX lobe about some ray gathers of it. */
+  specular(ray: string, roughness: string): string;
   /** WGSL that adds to `radiance` an expression in `light`, an `Incoming`, for each light. */
   forEachLight(expression: string): string;
 }
@@ -25,7 +29,7 @@ export interface MaterialKind {
   /** The pieces that `shade` needs, apart from the environment's. */
   readonly include?: readonly ShaderInfo[];
   /** Adds to `radiance` what the point sends to the eye, apart from `emissive`. */
-  shade(lighting: Lighting): string;
+  shade(sources: LightSources): string;
 }
 
 /** The parts of a built-in material that its user has replaced. Each piece declares a function of the same name. */

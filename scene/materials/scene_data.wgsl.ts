@@ -21,6 +21,7 @@ export const OBJECT_ROW = {
   /** Its row among the `materials`. */
   material: "u32",
   id: "u32",
+  receives_shadows: "u32",
 } as const;
 
 /** The members of `Surface` that a vertex stage passes on, by location. */

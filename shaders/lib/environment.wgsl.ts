@@ -60,21 +60,28 @@ fn diffuse_light(normal: vec3f) -> vec3f {
     environment.intensity;
 }
 
+// What a GGX lobe about a ray gathers.
+fn specular_light(p: Point, ray: vec3f, roughness: f32) -> vec3f {
+  let mip = roughness * f32(textureNumLevels(environment_specular) - 1);
+  return textureSampleLevel(environment_specular, environment_sampler, reflection_direction(p, ray), mip).rgb *
+    environment.intensity;
+}
+
+// A rough surface's lobe leans from the mirror direction toward the normal.
+fn specular_ray(p: Point) -> vec3f { return mix(reflect(-p.to_eye, p.normal), p.normal, p.roughness * p.roughness); }
+
 // The split-sum approximation. Light that has bounced more than once among the facets counts as diffuse.
-fn pbr_environment(p: Point) -> vec3f {
+fn pbr_indirect(p: Point, specular: vec3f, diffuse: vec3f) -> vec3f {
   let dfg = textureSampleLevel(environment_brdf, environment_sampler, vec2f(dot(p.normal, p.to_eye), p.roughness), 0).rg;
-
-  // A rough surface's lobe leans from the mirror direction toward the normal.
-  let ray = mix(reflect(-p.to_eye, p.normal), p.normal, p.roughness * p.roughness);
-  let mip = p.roughness * f32(textureNumLevels(environment_specular) - 1);
-  let glossy = textureSampleLevel(environment_specular, environment_sampler, reflection_direction(p, ray), mip).rgb;
-
   let f0 = vec3f(DIELECTRIC_F0);
   let coat = single_scattering(f0, dfg);
   let metal = single_scattering(p.albedo, dfg);
   let coat_scattered = coat * (multiple_scattering_gain(f0, dfg) - 1) + diffuse_albedo(p.albedo, dfg);
   let metal_scattered = metal * (multiple_scattering_gain(saturate(p.albedo), dfg) - 1);
-  return mix(coat, metal, p.metallic) * glossy * environment.intensity +
-    mix(coat_scattered, metal_scattered, p.metallic) * diffuse_light(p.normal);
+  return mix(coat, metal, p.metallic) * specular + mix(coat_scattered, metal_scattered, p.metallic) * diffuse;
+}
+
+fn pbr_environment(p: Point) -> vec3f {
+  return pbr_indirect(p, specular_light(p, specular_ray(p), p.roughness), diffuse_light(p.normal));
 }`,
 });

@@ -10,6 +10,8 @@ export const LIGHT = {
   direction: "vec3f",
   inverse_range_squared: "f32",
   color: "vec3f",
+  /** The tangent of its angular radius. */
+  spread: "f32",
   /** The scale and offset that take the cosine from a spot's axis to 0 at its edge and 1 inside. */
   cone: "vec2f",
 } as const;
@@ -24,7 +26,7 @@ export const sceneLights: ShaderInfo = /* @__PURE__ */ shaderInfo({
   include: [viewData],
   bindings: { lights: { storage: [LIGHT] } },
   source: /* wgsl */ `
-struct Incoming { to_light: vec3f, color: vec3f }
+struct Incoming { to_light: vec3f, color: vec3f, spread: f32 }
 
 // The inverse square law, with the window and the cone of KHR_lights_punctual.
 fn incoming_relative(i: u32, relative: vec3f) -> Incoming {
@@ -35,7 +37,7 @@ fn incoming_relative(i: u32, relative: vec3f) -> Incoming {
   let to_light = offset * inverseSqrt(distance_squared);
   let reach = distance_squared * light.inverse_range_squared;
   let cone = saturate(light.cone.y - dot(light.direction, to_light) * light.cone.x);
-  return Incoming(to_light, light.color * (saturate(1 - reach * reach) * cone * cone / distance_squared));
+  return Incoming(to_light, light.color * (saturate(1 - reach * reach) * cone * cone / distance_squared), light.spread);
 }
 
 fn incoming_at(i: u32, p: Point) -> Incoming { return incoming_relative(i, p.relative); }

@@ -15,6 +15,7 @@ export const VIEW = {
   has_remainders: "u32",
   /** The first light again, which saves a lone directional one the look-up. */
   to_sun: "vec3f",
+  sun_spread: "f32",
   sun: "vec3f",
 } as const;
 
@@ -29,6 +30,8 @@ struct Point {
   relative: vec3f,
   to_eye: vec3f,
   normal: vec3f,
+  face_normal: vec3f, // of the triangle itself, on the eye's side
+  pixel: vec2f,
   albedo: vec3f,
   alpha: f32,
   emissive: vec3f,
@@ -41,6 +44,13 @@ fn safe_normalize(v: vec3f) -> vec3f { return v * inverseSqrt(max(dot(v, v), 1e-
 
 fn to_eye(world: vec3f) -> vec3f { return safe_normalize(view.eye.xyz - world * view.eye.w); }
 
+// The normal of the plane through two steps along a surface. A line or a point has none, and keeps what it has.
+fn face_normal_of(p: Point, step_x: vec3f, step_y: vec3f) -> vec3f {
+  let across = cross(safe_normalize(step_x), safe_normalize(step_y));
+  let normal = select(p.normal, safe_normalize(across), dot(across, across) > 1e-12);
+  return normal * select(-1.0, 1.0, dot(normal, p.to_eye) >= 0);
+}
+
 // A point of a white, matte surface.
 fn point_at(relative: vec3f, normal: vec3f) -> Point {
   var p: Point;
@@ -48,6 +58,7 @@ fn point_at(relative: vec3f, normal: vec3f) -> Point {
   p.relative = relative;
   p.to_eye = safe_normalize(view.relative_eye.xyz - relative * view.relative_eye.w);
   p.normal = safe_normalize(normal);
+  p.face_normal = p.normal;
   p.albedo = vec3f(1);
   p.alpha = 1;
   p.roughness = 1;

@@ -5,6 +5,7 @@ import { MATERIAL_ROW, type MaterialRow } from "../parameters.ts";
 import type { BuiltInProgram, Hooks } from "../program.ts";
 import { coverageFunctions } from "./coverage.wgsl.ts";
 import { derivedTangent } from "./tangent.wgsl.ts";
+import { lightSources } from "./light_sources.ts";
 import type { Module } from "./namespace.ts";
 import type { MaterialStages, ShaderWriter, Wanted } from "./writer.ts";
 
@@ -71,7 +72,8 @@ export class BuiltInStages implements MaterialStages {
     const hook = this.#hook("surface");
     const hookSetsAlpha = !!hook && attributes.includes("alpha") && writer.mayChangeAlpha(hook, "surface");
     const runsHook = hook && (isLookedAt || hookSetsAlpha || writer.hasEffects(hook, "surface"));
-    if (!attributes.length && !runsHook) return "";
+    const needsFaceNormal = outputs.includes("faceNormal") || (color && !!writer.request.lighting);
+    if (!attributes.length && !runsHook && !needsFaceNormal) return "";
     const maps = this.#program.maps.filter(({ name }) =>
       runsHook || MAPS[name].feeds.some((attribute) => attributes.includes(attribute))
     );
@@ -79,6 +81,7 @@ export class BuiltInStages implements MaterialStages {
 
     const statements = [
       this.#basePoint(),
+      needsFaceNormal ? writer.io.setFaceNormal : "",
       ...maps.map((map) => this.#applyMap(map, bound!, { hookSetsAlpha })),
       `p.normal *= select(-1.0, 1.0, ${writer.io.builtin("fragment", "front_facing", "bool")});`,
     ];
@@ -140,6 +143,7 @@ export class BuiltInStages implements MaterialStages {
     const color = request.vertexColors ? `m.color * ${io.centroid("color", "vec4f", "s.color")}` : "m.color";
     return /* wgsl */ `let normal = ${normal};
     p = point_at(${io.relative}, normal);
+    p.pixel = in.position.xy;
     let color = ${color};
     p.albedo = color.rgb;
     p.alpha = color.a;
@@ -224,25 +228,16 @@ export class BuiltInStages implements MaterialStages {
     return `coverage *= ${this.#edge("p.alpha", "m.alpha_cutoff")};`;
   }
 
-  #forEachLight(expression: string): string {
-    const writer = this.#writer;
-    const hook = this.#hook("shadow");
-    const term = hook ? `${expression} * ${writer.use(hook, "shadow")}(i, p)` : expression;
-    // A lone directional light needs no loop and no look-up.
-    if (writer.request.sunOnly) {
-      return `{ let i = 0u; let light = Incoming(view.to_sun, view.sun); radiance += ${term}; }`;
-    }
-    return `for (var i = 0u; i < view.light_count; i++) { let light = incoming_at(i, p); radiance += ${term}; }`;
-  }
-
   #shade(): string {
     const { kind } = this.#program;
     const { names, io, request } = this.#writer;
     const hasEnvironment = !!kind.environment && request.environment !== "none";
     if (hasEnvironment) names.include(kind.environment === "light" ? environmentLight : reflection);
     io.results.set("color_0", "@location(0) color_0: vec4f");
-    return /* wgsl */ `var radiance = p.emissive;
-    ${kind.shade({ hasEnvironment, forEachLight: (expression) => this.#forEachLight(expression) })}
+    const shadowHook = this.#hook("shadow");
+    return /* wgsl */ `${request.lighting ? "p = lighting_prepare(p);" : ""}
+    var radiance = p.emissive;
+    ${kind.shade(lightSources(this.#writer, { hasEnvironment, shadowHook }))}
     out.color_0 = vec4f(${request.fullRange ? "radiance" : `min(radiance, vec3f(${HALF_MAX}))`}, p.alpha);`;
   }
 }

@@ -7,7 +7,7 @@
  * reads only what it uses.
  */
 
-import { cached } from "../../../gpu/memo.ts";
+import { cached, idOf } from "../../../gpu/memo.ts";
 import { sourceOf } from "../../../shaders/assemble.ts";
 import { environmentLight, reflection } from "../../../shaders/lib/environment.wgsl.ts";
 import { piecesOf, type ShaderInfo } from "../../../shaders/shader_info.ts";
@@ -67,6 +67,8 @@ function outputOf({ io }: ShaderWriter, { name, unsigned }: Output, shown: Mater
       return ["vec4f", "vec4f(p.albedo, p.alpha)"];
     case "normal":
       return ["vec4f", `vec4f(${unsigned ? "p.normal * 0.5 + 0.5" : "p.normal"}, 1)`];
+    case "faceNormal":
+      return ["vec4f", `vec4f(${unsigned ? "p.face_normal * 0.5 + 0.5" : "p.face_normal"}, 1)`];
     case "material":
       return ["vec4f", `vec4f(p.occlusion, p.roughness, p.metallic, ${Number(shown.takesLight)})`];
     case "emissive":
@@ -125,6 +127,7 @@ function fragmentStatements(writer: ShaderWriter, own: MaterialStages, shown: Ma
 function entryPoints(writer: ShaderWriter): string {
   const { io, request } = writer;
   writer.names.include(sceneData);
+  if (request.lighting) writer.names.include(request.lighting);
   const own = stagesOf(writer, request.ownMaterial, "own");
   const shown = request.overrideMaterial ? stagesOf(writer, request.overrideMaterial, "override") : own;
   const vertex = vertexStatements(writer, [...new Set([own, shown])]);
@@ -236,11 +239,15 @@ const composed = new WeakMap<MaterialProgram, WeakMap<MaterialProgram, Map<strin
 
 /** The shader for a request. Equal requests get one object. */
 export function materialShader(request: ShaderRequest): MaterialShader {
-  const { ownMaterial, overrideMaterial, ...rest } = request;
+  const { ownMaterial, overrideMaterial, lighting, ...rest } = request;
   const byRequest = cached(
     cached(composed, ownMaterial, () => new WeakMap()),
     overrideMaterial ?? ownMaterial,
     () => new Map(),
   );
-  return cached(byRequest, JSON.stringify([!overrideMaterial, rest]), () => compose(request));
+  return cached(
+    byRequest,
+    JSON.stringify([!overrideMaterial, lighting && idOf(lighting), rest]),
+    () => compose(request),
+  );
 }

@@ -139,6 +139,7 @@ export class CustomStages implements MaterialStages {
     const writer = this.#writer;
     const entry = this.#shader.fragment;
     const statements = outputs.some((name) => name !== "id" && name !== "velocity") ? [this.#point()] : [];
+    if (outputs.includes("faceNormal")) statements.push(writer.io.setFaceNormal);
     if (!entry) return statements.join("");
 
     const results = this.#shader.results(entry, "result");

@@ -1,10 +1,11 @@
 import type { Binding } from "../../../shaders/bindings.ts";
+import type { LightingChain } from "../../../shaders/lib/lighting_chain.ts";
 import type { ShaderInfo } from "../../../shaders/shader_info.ts";
 import type { MaterialVariant } from "../material.ts";
 import type { MaterialProgram } from "../program.ts";
 
 /** Something about a surface that a pass can write beside its colour. */
-export type OutputName = "albedo" | "normal" | "material" | "emissive" | "velocity" | "id";
+export type OutputName = "albedo" | "normal" | "faceNormal" | "material" | "emissive" | "velocity" | "id";
 
 /** One output of a pass. */
 export interface Output {
@@ -30,6 +31,10 @@ export interface ShaderRequest {
   /** Whether the pass writes storage, which a fragment stage may then be run for. */
   readonly writesStorage: boolean;
   readonly environment: "none" | "plain" | "boxed";
+  /** The pass's `lighting`, if it has any and the material takes light. */
+  readonly lighting: LightingChain | undefined;
+  /** Whether the material has chosen its own environment, whose light the pass's `lighting` then leaves as it is. */
+  readonly hasOwnProbe: boolean;
   /** Whether the only light, if any, is directional. */
   readonly sunOnly: boolean;
   /** Whether to discard by the view's `discardPlane`. */

@@ -10,14 +10,16 @@ import type { BindingUse, Need, ShaderRequest } from "./request.ts";
  */
 export class StageInterface {
   readonly #samples: number;
+  readonly #hasLighting: boolean;
   readonly #varyings = new Map<string, { declaration: string; value: string }>();
   readonly #words: string[] = [];
   readonly #builtins = { vertex: new Map<string, string>(), fragment: new Map<string, string>() };
   /** The members of the struct `Fragment`, by name. */
   readonly results = new Map<string, string>();
 
-  constructor(samples: number) {
+  constructor({ samples, lighting }: ShaderRequest) {
     this.#samples = samples;
+    this.#hasLighting = !!lighting;
   }
 
   /** Passes on a value of the vertex stage, and gives its name in the fragment stage. */
@@ -43,9 +45,16 @@ export class StageInterface {
     return this.varying(`centroid_${name}`, type, value, "@interpolate(perspective, centroid)");
   }
 
-  /** The position less the view's origin. */
+  /** The position less the view's origin. Where there may be shadows, it must not stray behind a wall. */
   get relative(): string {
-    return this.varying("relative", "vec3f", "relative");
+    return this.#hasLighting
+      ? this.centroid("relative", "vec3f", "relative")
+      : this.varying("relative", "vec3f", "relative");
+  }
+
+  /** A statement that gives the point `p` its triangle's normal. */
+  get setFaceNormal(): string {
+    return `p.face_normal = face_normal_of(p, dpdx(${this.relative}), dpdy(${this.relative}));`;
   }
 
   /** Both UV sets, at the pixel's centre, as derivatives need. */
@@ -119,7 +128,7 @@ export class ShaderWriter {
 
   constructor(request: ShaderRequest) {
     this.request = request;
-    this.io = new StageInterface(request.samples);
+    this.io = new StageInterface(request);
   }
 
   /** Says whose values a module's bindings take. */
