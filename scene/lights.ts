@@ -99,7 +99,10 @@ export class LightTable {
   /** Counts changes. */
   revision = 0;
   readonly table: RowTable<typeof LIGHT> = new RowTable(LIGHT);
+  /** In the world. */
   rows: readonly LightRow[] = [];
+  /** The light of each row. Take positions and directions from the row: a light's own may be relative to an object. */
+  lights: readonly Light[] = [];
   ambient: [number, number, number] = [0, 0, 0];
   readonly #watch = new ChangeWatch();
 
@@ -115,6 +118,7 @@ export class LightTable {
     watch.seeAll(ambient);
     for (let i = 0; i < lights.length; i++) {
       const light: AnyLight = lights[i];
+      watch.see(light);
       watch.see(light.kind);
       watch.see(light.intensity);
       watch.see(light.range);
@@ -134,6 +138,7 @@ export class LightTable {
       throw new GraphError("invalid", "Cannot use the ambient light: it needs three finite numbers.");
     }
     this.rows = lights.map(rowOf);
+    this.lights = [...lights];
     this.rows.forEach((row, i) => this.table.write(i, row));
     this.ambient = three(ambient);
     this.revision++;

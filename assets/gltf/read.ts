@@ -12,6 +12,7 @@ import { checkModelKind } from "../sniff.ts";
 import { readBytes, type Source, sourceName } from "../source.ts";
 import { type Buffers, openBuffers } from "./buffers.ts";
 import { checkRanges, checkReferences } from "./check.ts";
+import { EXTENSIONS } from "./extensions.ts";
 import { Budget } from "./limits.ts";
 import { locate, partName, placeOf, readPlace } from "./references.ts";
 
@@ -25,18 +26,6 @@ export interface Gltf {
   /** Reads an image's file. Call it inside `naming`. */
   imageBytes(index: number): Promise<Uint8Array>;
 }
-
-const EXTENSIONS = [
-  "EXT_mesh_gpu_instancing",
-  "EXT_meshopt_compression",
-  "EXT_texture_webp",
-  "KHR_draco_mesh_compression",
-  "KHR_materials_emissive_strength",
-  "KHR_materials_unlit",
-  "KHR_mesh_quantization",
-  "KHR_node_visibility",
-  "KHR_texture_transform",
-];
 
 /** Gives the library one file. What that refers to is left empty, to be read once it has been checked. */
 class OneFile extends PlatformIO {
@@ -67,7 +56,7 @@ function checkVersion({ asset, extensionsRequired = [] }: GLTF.IGLTF): void {
       `it needs a reader of glTF ${JSON.stringify(minVersion)}. Export it as glTF 2.0.`,
     );
   }
-  const lacking = extensionsRequired.filter((name) => !EXTENSIONS.includes(name));
+  const lacking = extensionsRequired.filter((name) => !EXTENSIONS.has(name));
   if (!lacking.length) return;
   const names = lacking.map((name) => JSON.stringify(name)).join(" and ");
   throw new AssetError("unsupported", `it requires ${names}, which this reader lacks. Export it without.`);

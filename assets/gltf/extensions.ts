@@ -1,0 +1,12 @@
+/** The extensions that the reader follows. A file that requires another is refused, and one that uses another says so. */
+export const EXTENSIONS: ReadonlySet<string> = new Set([
+  "EXT_mesh_gpu_instancing",
+  "EXT_meshopt_compression",
+  "EXT_texture_webp",
+  "KHR_draco_mesh_compression",
+  "KHR_materials_emissive_strength",
+  "KHR_materials_unlit",
+  "KHR_mesh_quantization",
+  "KHR_node_visibility",
+  "KHR_texture_transform",
+]);
