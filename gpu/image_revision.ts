@@ -3,12 +3,16 @@ import type { TextureData } from "./texture_data.ts";
 
 const revisions = new WeakMap<TextureData, number>();
 
+/** For each image, those that are worked out from it. */
+const followers = new WeakMap<TextureData, Set<WeakRef<TextureData>>>();
+
 /** Every call of {@linkcode updateImage}. */
 export const imageEdits: EditLog = /* @__PURE__ */ new EditLog();
 
 /**
  * Says that an image has new pixels. Each graph that shows it uploads them in its next frame, into the same texture.
- * Handing the image to a material, a sky or `dataTexture` says so too.
+ * Handing the image to a material, a sky or `dataTexture` says so too. An image whose `data` is worked out from
+ * another's names that as `follows`, once, and is from then on updated with it.
  *
  * @example
  * ```ts
@@ -19,9 +23,20 @@ export const imageEdits: EditLog = /* @__PURE__ */ new EditLog();
  * updateImage(video);
  * ```
  */
-export function updateImage(image: TextureData): void {
-  imageEdits.add(image);
-  revisions.set(image, imageEdits.count);
+export function updateImage(image: TextureData, options?: { readonly follows?: TextureData }): void {
+  const source = options?.follows;
+  if (source) followers.set(source, (followers.get(source) ?? new Set()).add(new WeakRef(image)));
+  // A set visits what is added to it on the way, and each member once.
+  const updated = new Set([image]);
+  for (const next of updated) {
+    imageEdits.add(next);
+    revisions.set(next, imageEdits.count);
+    for (const reference of followers.get(next) ?? []) {
+      const follower = reference.deref();
+      if (follower) updated.add(follower);
+      else followers.get(next)!.delete(reference);
+    }
+  }
 }
 
 /** A number that changes whenever {@linkcode updateImage} is called for an image. */
