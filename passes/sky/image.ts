@@ -47,7 +47,7 @@ export function wrongLength(image: TextureData): string | undefined {
 }
 
 /** Remembers the result of `compute` until `revision` gives another value. */
-function perRevision<T>(revision: () => unknown, compute: () => T): () => T {
+export function perRevision<T>(revision: () => unknown, compute: () => T): () => T {
   let last: { revision: unknown; value: T } | undefined;
   return () => {
     const current = revision();

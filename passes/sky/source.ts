@@ -112,7 +112,8 @@ function isClean(format: TextureData["format"]): boolean {
   return format === "rgb9e5ufloat" || format.includes("unorm");
 }
 
-function mistakeIn(sky: Sky): string | undefined {
+/** Says what is wrong with a sky, if anything is. */
+export function mistakeIn(sky: Sky): string | undefined {
   if (typeof sky?.format !== "string") return `the sky is ${String(sky)}. Give a texture, or await loadSky().`;
   const { integer, depth, stencil } = formatInfo(sky.format === "rgbe" ? "rgba8unorm" : sky.format);
   if (integer || depth || stencil) return `the sky is ${sky.format}. Use a colour format, such as rgba16float.`;
