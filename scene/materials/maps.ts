@@ -5,6 +5,7 @@ import type { TextureData } from "../../gpu/texture_data.ts";
 import type { Sampler } from "../../shaders/bindings.ts";
 import type { Value } from "../../shaders/struct.ts";
 import { type GraphTexture, isGraphResource } from "../graph_resource.ts";
+import { MAX_ANISOTROPIC_TAPS } from "./shader/anisotropic.wgsl.ts";
 import { BoundImage, isImage } from "./values.ts";
 
 /**
@@ -16,6 +17,8 @@ export type MaterialMap = TextureData | GraphTexture | {
   readonly image: TextureData | GraphTexture;
   /** Default `"repeat"`. */
   readonly sampler?: Sampler;
+  /** Keeps an oblique surface sharp, with up to this many taps along each pixel's footprint: 1 to 16. Default 1. */
+  readonly anisotropicTaps?: number;
   /** Which of the mesh's UVs to use. Default 0. */
   readonly uvSet?: 0 | 1;
   /** Scales the UVs, before `rotation`. */
@@ -58,6 +61,8 @@ export interface MapEncoding {
   readonly signed?: boolean;
   /** It is a normal map on the second UV set. */
   readonly secondUvs?: boolean;
+  /** Set if above 1. */
+  readonly anisotropicTaps?: number;
 }
 
 /** How one map lies on the surface. */
@@ -97,7 +102,7 @@ function uvTransformOf({ uvSet, scale = [1, 1], rotation = 0, offset = [0, 0] }:
 
 function mistakeIn(
   name: MapName,
-  { image, scale = [1, 1], rotation = 0, offset = [0, 0] }: LongForm,
+  { image, scale = [1, 1], rotation = 0, offset = [0, 0], anisotropicTaps = 1 }: LongForm,
 ): string | undefined {
   const isTexture = isGraphResource(image) && image.kind === "texture";
   if (!(isTexture || isImage(image)) || (image.dimension ?? "2d") !== "2d") {
@@ -106,6 +111,9 @@ function mistakeIn(
   const { integer, depth, stencil, filterable } = formatInfo(image.format === "rgbe" ? "rgba16float" : image.format);
   if (integer || depth || stencil) return `its ${name} is ${image.format}. Use a unorm or float format`;
   if (isTexture && !filterable) return `its ${name} is ${image.format}, which cannot be filtered. Use rgba16float`;
+  if (!Number.isInteger(anisotropicTaps) || anisotropicTaps < 1 || anisotropicTaps > MAX_ANISOTROPIC_TAPS) {
+    return `the anisotropicTaps of its ${name} must be a whole number from 1 to ${MAX_ANISOTROPIC_TAPS}`;
+  }
   if (![scale[0], scale[1], rotation, offset[0], offset[1]].every(Number.isFinite)) {
     return `the scale, rotation and offset of its ${name} must be finite`;
   }
@@ -128,7 +136,7 @@ export function resolveMap(name: MapName, map: MaterialMap, alphaCovers: boolean
   const mistake = mistakeIn(name, long);
   if (mistake) return mistake;
 
-  const { image, sampler } = long;
+  const { image, sampler, anisotropicTaps = 1 } = long;
   const { format } = image;
   let encoding: MapEncoding = { name };
   if (name === "normalMap") {
@@ -136,6 +144,7 @@ export function resolveMap(name: MapName, map: MaterialMap, alphaCovers: boolean
     encoding = { name, twoChannels, signed: format.endsWith("snorm"), secondUvs: !!long.uvSet };
   }
   if (name === "colorMap" && alphaCovers) encoding = { name, premultiplied: isSampledPremultiplied(image) };
+  if (anisotropicTaps > 1) encoding = { ...encoding, anisotropicTaps };
   const premultiply = encoding.premultiplied;
   const texture = isImage(image) ? new BoundImage({ image, srgb: MAPS[name].srgb, premultiply }) : image;
   return { encoding, texture, sampler, uvTransform: uvTransformOf(long) };

@@ -119,7 +119,7 @@ function* graphs() {
       core.pbrMaterial({ ...maps, ...hooks, alphaMode: "mask", normalMap: { image: twoChannels, uvSet: 1 } }),
       core.litMaterial({ ...hooks, colorMap: image, alphaMode: "blend", doubleSided: true }),
       core.unlitMaterial({ colorMap: image, alphaMode: "mask", states: { alphaToCoverage: true } }),
-      core.pbrMaterial({ colorMap: image, alphaMode: "mask" }),
+      core.pbrMaterial({ colorMap: { image, anisotropicTaps: 16 }, alphaMode: "mask" }),
       core.customMaterial(moving, {}),
     ]
   ) hooked.add({ mesh: box, material });

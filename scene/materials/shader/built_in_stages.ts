@@ -3,6 +3,7 @@ import { environmentLight, reflection } from "../../../shaders/lib/environment.w
 import { type Attribute, type MapEncoding, MAPS, UV_TRANSFORM } from "../maps.ts";
 import { MATERIAL_ROW, type MaterialRow } from "../parameters.ts";
 import type { BuiltInProgram, Hooks } from "../program.ts";
+import { anisotropicFilter } from "./anisotropic.wgsl.ts";
 import { coverageFunctions } from "./coverage.wgsl.ts";
 import { derivedTangent } from "./tangent.wgsl.ts";
 import { lightSources } from "./light_sources.ts";
@@ -159,9 +160,13 @@ export class BuiltInStages implements MaterialStages {
     const transform = `${writer.use(bound, "uv_transforms")}.${name}`;
     const { uvs } = io;
     const uvsInside = io.centroid("uvs", "vec4f", "vec4f(s.uv, s.uv1)");
-    const sample = uvs === uvsInside
+    let sample = uvs === uvsInside
       ? `textureSample(${texture}, ${sampler}, uv)`
       : `textureSampleGrad(${texture}, ${sampler}, uv, du, dv)`;
+    if (map.anisotropicTaps) {
+      writer.names.include(anisotropicFilter);
+      sample = `sample_anisotropic(${texture}, ${sampler}, uv, du, dv, ${map.anisotropicTaps})`;
+    }
     return /* wgsl */ `{
       let uv = ${uvsInside} * ${transform}.matrix + ${transform}.offset;
       let du = dpdx(${uvs} * ${transform}.matrix);

@@ -12,6 +12,7 @@ import { piecesOf, type ShaderInfo } from "../../../shaders/shader_info.ts";
 import { layoutOf } from "../../../shaders/struct.ts";
 import { type Declaration, declarationsOf, renamed, withoutEntryPoints } from "../../../shaders/wgsl_syntax.ts";
 import { sceneMotion, sceneVertex } from "../scene_data.wgsl.ts";
+import { anisotropicFilter } from "./anisotropic.wgsl.ts";
 import { coverageFunctions } from "./coverage.wgsl.ts";
 import { derivedTangent } from "./tangent.wgsl.ts";
 
@@ -19,7 +20,15 @@ import { derivedTangent } from "./tangent.wgsl.ts";
 function libraryPieces(): ShaderInfo[] {
   return piecesOf({
     source: "",
-    include: [sceneVertex, sceneMotion, pbrBrdf, environmentLight, coverageFunctions, derivedTangent],
+    include: [
+      sceneVertex,
+      sceneMotion,
+      pbrBrdf,
+      environmentLight,
+      coverageFunctions,
+      derivedTangent,
+      anisotropicFilter,
+    ],
   });
 }
 
