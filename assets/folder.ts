@@ -15,7 +15,7 @@ export async function readFolder(folder: string | URL, onFile?: (path: string) =
   const entries = await Array.fromAsync(Deno.readDir(path));
   const found = findFaces(entries.filter(({ isDirectory }) => !isDirectory).map(({ name }) => name));
   for (const file of found) onFile?.(join(path, file));
-  const readFace = (file: string) => readImage(join(path, file), "sky", checkCubeBytes);
+  const readFace = (file: string) => readImage(join(path, file), "sky", { admit: checkCubeBytes });
 
   const order = quakeOrder(found);
   if (!order) return (await readFaces(found, readFace)).cube;

@@ -5,8 +5,13 @@ import { sanitize } from "./sanitize.ts";
 import { type ImageKind, sniff } from "./sniff.ts";
 import { localPath, readBytes, reader, type Source, sourceName } from "./source.ts";
 
-const DECODERS: Record<ImageKind, () => Promise<(bytes: Uint8Array, use: ImageUse) => ImageFile>> = {
-  radiance: async () => (await import("./radiance.ts")).openRadiance,
+type Decoder = (bytes: Uint8Array, use: ImageUse, features?: GPUSupportedFeatures) => ImageFile;
+
+const DECODERS: Record<ImageKind, () => Promise<Decoder>> = {
+  async radiance() {
+    const { openRadiance } = await import("./radiance.ts");
+    return (bytes, use) => openRadiance(bytes, use);
+  },
   exr: async () => (await import("./exr/image.ts")).openExr,
   png: async () => (await import("./png.ts")).openPng,
   jpeg: async () => (await import("./jpeg.ts")).openJpeg,
@@ -18,11 +23,12 @@ const DECODERS: Record<ImageKind, () => Promise<(bytes: Uint8Array, use: ImageUs
 
 /**
  * Opens any image file, told by its content. It decodes to harmless values in their final format, and a KTX2 or DDS
- * cube to the file's own faces, marked `leftHanded`. Call it, and `decode`, inside `naming`.
+ * cube to the file's own faces, marked `leftHanded`. Call it, and `decode`, inside `naming`. `features` say which
+ * blocks Basis Universal may become.
  */
-export async function openImage(bytes: Uint8Array, use: ImageUse): Promise<ImageFile> {
+export async function openImage(bytes: Uint8Array, use: ImageUse, features?: GPUSupportedFeatures): Promise<ImageFile> {
   const open = await DECODERS[sniff(bytes)]();
-  const file = open(bytes, use);
+  const file = open(bytes, use, features);
   return { ...file, decode: async () => finish(await file.decode(), use) };
 }
 
@@ -33,12 +39,20 @@ function finish(image: TextureData, use: ImageUse): TextureData {
   return isColor(use) && hasSrgbTwin ? { ...image, format: `${image.format}-srgb` as GPUTextureFormat } : image;
 }
 
-/** Reads and decodes an image. Its errors name the source. `admit` may refuse it by what it would decode to. */
-export function readImage(source: Source, use: ImageUse, admit?: (decodedBytes: number) => void): Promise<TextureData> {
+/** Options of `readImage`. */
+export interface ReadOptions {
+  /** May refuse the image by what it would decode to. */
+  readonly admit?: (decodedBytes: number) => void;
+  /** Of the device that will sample it. */
+  readonly features?: GPUSupportedFeatures;
+}
+
+/** Reads and decodes an image. Its errors name the source. */
+export function readImage(source: Source, use: ImageUse, { admit, features }: ReadOptions = {}): Promise<TextureData> {
   return naming("load", sourceName(source), async () => {
     const path = localPath(source);
     using disk = path !== undefined && (await Deno.stat(path)).isFile ? await Deno.open(path) : undefined;
-    const file = (disk && await streamRadiance(disk, use)) ?? await openImage(await readBytes(source), use);
+    const file = (disk && await streamRadiance(disk, use)) ?? await openImage(await readBytes(source), use, features);
     admit?.(file.decodedBytes);
     return await file.decode();
   });

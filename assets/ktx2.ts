@@ -1,11 +1,13 @@
-import { KHR_DF_FLAG_ALPHA_PREMULTIPLIED, type KTX2Container, read } from "ktx-parse";
+import { KHR_DF_FLAG_ALPHA_PREMULTIPLIED, KHR_DF_TRANSFER_SRGB, type KTX2Container, read, write } from "ktx-parse";
 import type { TextureData } from "../gpu/texture_data.ts";
+import { BASIS_LZ, basisContents, type BasisRequest, basisTarget } from "./basis.ts";
 import { type Chromaticities, PRIMARIES } from "./color/primaries.ts";
 import { conform, type Meaning } from "./conform.ts";
 import { assemble, checkShape, type Shape, type Storage, storedBytes, totalBytes } from "./container.ts";
 import { type ImageFile, type ImageUse, needsConversion } from "./decoder.ts";
 import { AssetError, corrupt } from "./error.ts";
-import { fieldsOf, textAt } from "./pixels.ts";
+import { checkWasmSize } from "./limits.ts";
+import { fieldsOf, isCompressed, layerBytes, textAt } from "./pixels.ts";
 
 const ASTC_BLOCKS = "4x4 5x4 5x5 6x5 6x6 8x5 8x6 8x8 10x5 10x6 10x8 10x10 12x10 12x12".split(" ");
 
@@ -69,17 +71,50 @@ const NUMBERED_PRIMARIES: Record<number, Chromaticities> = {
 const ZSTANDARD = 2;
 const ZLIB = 3;
 
-/** Opens a 2D or cube KTX2 with its mips. */
-export function openKtx2(bytes: Uint8Array, use: ImageUse): ImageFile {
+/** The VkFormat of Basis Universal. */
+const UNDEFINED_FORMAT = 0;
+
+/** Opens a 2D or cube KTX2 with its mips. Basis Universal may become blocks of a kind that is among `features`. */
+export function openKtx2(bytes: Uint8Array, use: ImageUse, features?: GPUSupportedFeatures): ImageFile {
   const shape = readShape(bytes);
+  const container = read(bytes);
+  const meaning = meaningOf(container, shape);
+  if (container.vkFormat === UNDEFINED_FORMAT) return openBasis(bytes, shape, { container, meaning, use, features });
   return {
     decodedBytes: totalBytes(shape),
+    decode: async () => await conform(await readLevels(container, shape), meaning, use),
+  };
+}
+
+function openBasis(bytes: Uint8Array, plain: Shape, request: BasisRequest): ImageFile {
+  const { container, meaning, use } = request;
+  checkWasmSize(plain.width, plain.height, 4 * plain.faces);
+  const contents = basisContents(container);
+  // Encoders shrink colour without regard to alpha, so hidden texels tint their mips. A material makes better ones.
+  const levels = use === "gltf-color" && contents.channels === "rgba" ? 1 : plain.levels;
+  const shape = { ...plain, levels, format: basisTarget(contents, request) };
+  return {
+    decodedBytes: totalBytes(shape),
+    dependsOnUse: contents.channels !== "rgb",
     async decode() {
-      const container = read(bytes);
-      const image = await readLevels(container, shape);
-      return await conform(image, meaningOf(container, shape), use);
+      const file = contents.codec === "uastc" ? await expandUastc(container, plain) : bytes;
+      const { transcode } = await import("./basis_transcoder.ts");
+      const image = await transcode(file, shape, contents);
+      // Blocks are chosen only where there is nothing to conform.
+      return isCompressed(image.format) ? image : await conform(image, meaning, use);
     },
   };
+}
+
+/** A UASTC file without its supercompression. The transcoder lacks zlib, and would trust the lengths that it is told. */
+async function expandUastc(container: KTX2Container, shape: Shape): Promise<Uint8Array> {
+  const levelAt = await levelReader(container);
+  const levels = container.levels.map((_, mip) => {
+    // Its blocks are as large as ASTC's.
+    const length = layerBytes({ ...shape, format: "astc-4x4-unorm" }, mip) * shape.faces;
+    return { levelData: levelAt(mip, length) as Uint8Array<ArrayBuffer>, uncompressedByteLength: length };
+  });
+  return write({ ...container, supercompressionScheme: 0, levelCount: levels.length, levels, keyValue: {} });
 }
 
 function meaningOf({ vkFormat, keyValue, dataFormatDescriptor: [descriptor] }: KTX2Container, shape: Shape): Meaning {
@@ -89,32 +124,42 @@ function meaningOf({ vkFormat, keyValue, dataFormatDescriptor: [descriptor] }: K
   return {
     swizzle: shape.swizzle ? swizzle.replaceAll("a", shape.swizzle[3]) : swizzle,
     premultiplied: Boolean(descriptor.flags & KHR_DF_FLAG_ALPHA_PREMULTIPLIED),
-    srgb: VK_FORMATS.some(([, , srgbFormat]) => srgbFormat === vkFormat),
+    srgb: vkFormat === UNDEFINED_FORMAT
+      ? descriptor.transferFunction === KHR_DF_TRANSFER_SRGB
+      : VK_FORMATS.some(([, , srgbFormat]) => srgbFormat === vkFormat),
     primaries: NUMBERED_PRIMARIES[descriptor.colorPrimaries],
     orientation: { flipX: KTXorientation[0] === "l", flipY: KTXorientation[1] === "u" },
   };
 }
 
-async function readLevels(
+/** Gives a function that undoes a mip's supercompression, given the bytes that its size needs. */
+async function levelReader(
   { levels, supercompressionScheme: scheme }: KTX2Container,
-  shape: Shape,
-): Promise<TextureData> {
+): Promise<(mip: number, needed: number) => Uint8Array> {
   const zlib = scheme ? await import("node:zlib") : undefined;
   const expand = scheme === ZSTANDARD ? zlib?.zstdDecompressSync : zlib?.inflateSync;
-  return assemble(shape, (mip) => {
-    const size = storedBytes(shape, mip), needed = size * shape.faces, { levelData } = levels[mip];
-    let level: Uint8Array = levelData;
+  return (mip, needed) => {
+    let level: Uint8Array = levels[mip].levelData;
     try {
-      if (expand) level = expand(levelData, { maxOutputLength: needed });
+      if (expand) level = expand(level, { maxOutputLength: needed });
     } catch {
       throw corrupt(`mip ${mip} is damaged, or expands past the ${needed} bytes that its size needs`);
     }
     if (level.length !== needed) throw corrupt(`mip ${mip} holds ${level.length} bytes, and its size needs ${needed}`);
+    return level;
+  };
+}
+
+async function readLevels(container: KTX2Container, shape: Shape): Promise<TextureData> {
+  const levelAt = await levelReader(container);
+  return assemble(shape, (mip) => {
+    const size = storedBytes(shape, mip);
+    const level = levelAt(mip, size * shape.faces);
     return Array.from({ length: shape.faces }, (_, face) => level.subarray(face * size, (face + 1) * size));
   });
 }
 
-/** Checks the header and the level index before the library trusts them. */
+/** Checks the header and the level index before the library trusts them. Basis Universal counts as plain RGBA. */
 function readShape(bytes: Uint8Array): Shape {
   if (bytes.length < 104) throw corrupt("it is cut short");
   const fields = fieldsOf(bytes);
@@ -122,12 +167,12 @@ function readShape(bytes: Uint8Array): Shape {
     { length: 9 },
     (_, i) => fields.getUint32(12 + i * 4, true),
   );
-  const storage = VK_FORMATS.find(([, ...numbers]) => numbers.includes(vkFormat))?.[0];
-  if (!storage) {
-    if (vkFormat) throw needsConversion(`its pixels are VkFormat ${vkFormat}`, "ktx extract IN OUT");
-    throw needsConversion("its pixels are Basis Universal (ETC1S or UASTC)", "ktx transcode --target bc7 IN OUT.ktx2");
-  }
-  if (![0, ZSTANDARD, ZLIB].includes(scheme)) {
+  const isBasis = vkFormat === UNDEFINED_FORMAT;
+  const storage: Storage | undefined = isBasis
+    ? { format: "rgba8unorm" }
+    : VK_FORMATS.find(([, ...numbers]) => numbers.includes(vkFormat))?.[0];
+  if (!storage) throw needsConversion(`its pixels are VkFormat ${vkFormat}`, "ktx extract IN OUT");
+  if (![0, ZSTANDARD, ZLIB].includes(scheme) && !(isBasis && scheme === BASIS_LZ)) {
     throw new AssetError("unsupported", `it has supercompression scheme ${scheme}. Export it with Zstandard or none.`);
   }
   if (depth > 1 || layers > 1) {

@@ -13,6 +13,8 @@ export interface SkyOptions {
    * cross, and any other is a panorama. One of 3:2 or 2:3 could be an atlas or a panorama, and needs this option.
    */
   readonly layout?: "panorama" | "cube";
+  /** The device that will draw it. A Basis Universal cube then stays compressed, in a format that the device has. */
+  readonly device?: Pick<GPUDevice, "features">;
   /** Told the path of each local file that the sky consists of: itself, or a folder's six faces. */
   readonly onFile?: (path: string) => void;
 }
@@ -21,6 +23,8 @@ export interface SkyOptions {
 export interface TextureFileOptions {
   /** Whether the image is colour, in sRGB or its own profile. Pass `false` for normal and data maps. Default `true`. */
   readonly srgb?: boolean;
+  /** The device that will draw it. Basis Universal then stays compressed, where that gives the same picture. */
+  readonly device?: Pick<GPUDevice, "features">;
 }
 
 /**
@@ -38,23 +42,23 @@ export interface TextureFileOptions {
  * const sky = await loadSky(file); // or a path, or a URL
  * ```
  */
-export function loadSky(source: Source, { layout, onFile }: SkyOptions = {}): Promise<TextureData> {
+export function loadSky(source: Source, { layout, device, onFile }: SkyOptions = {}): Promise<TextureData> {
   return naming("load", sourceName(source), async () => {
     const path = localPath(source);
     if (path && (await Deno.stat(path)).isDirectory) {
       return await (await import("./folder.ts")).readFolder(path, onFile);
     }
     if (path) onFile?.(await outputPath(path));
-    const image = await readImage(source, "sky");
+    const image = await readImage(source, "sky", { features: device?.features });
     if (image.dimension === "cube") return toWorld(image);
     return layout === "panorama" ? image : unfold(image, layout === "cube");
   });
 }
 
 /** Reads a 2D image in any format that {@linkcode loadSky} reads, with the mips that a KTX2 or DDS file has. */
-export function loadTexture(source: Source, { srgb = true }: TextureFileOptions = {}): Promise<TextureData> {
+export function loadTexture(source: Source, { srgb = true, device }: TextureFileOptions = {}): Promise<TextureData> {
   return naming("load", sourceName(source), async () => {
-    const image = await readImage(source, srgb ? "color" : "data");
+    const image = await readImage(source, srgb ? "color" : "data", { features: device?.features });
     if (image.dimension === "cube") throw new AssetError("unsupported", "it is a cube, not a 2D image. Use loadSky.");
     return image;
   });

@@ -5,9 +5,9 @@
  * Importing it loads no decoder: each one loads when a file first needs it, and none uses the network.
  *
  * Least permissions: `--allow-read` for a path, `--allow-net` for the host of a URL, and both `--allow-write` and
- * `--allow-read` for the folder saved to. Decoding PNG, JPEG, WebP, an ICC profile or Draco, or generating tangents,
- * reads a `.wasm` file in a package, so it needs `--allow-read` for Deno's npm cache (see `deno info`) or
- * `node_modules`. Other bytes need no permission.
+ * `--allow-read` for the folder saved to. Decoding PNG, JPEG, WebP, Basis Universal, an ICC profile or Draco, or
+ * generating tangents, reads a `.wasm` file in a package, so it needs `--allow-read` for Deno's npm cache (see
+ * `deno info`) or `node_modules`. Other bytes need no permission.
  *
  * ```ts
  * import { loadSky, saveHdr } from "@passgraph/core/assets";

@@ -21,6 +21,9 @@ export interface Inputs {
   readonly model?: string;
 }
 
+/** The most that a model's maps take, where they are seen obliquely. */
+const ANISOTROPIC_TAPS = 16;
+
 const BAR = 24;
 const ERASE = "\r\x1b[K";
 
@@ -35,9 +38,11 @@ export class Job implements Disposable {
   readonly #inputs: string[] = [];
   readonly #owned = new DisposableStack();
   #report: string | undefined;
+  #device: GPUDevice | undefined;
 
   constructor(surroundings: Surroundings) {
     this.#surroundings = surroundings;
+    this.#device = surroundings.device;
     this.#owned.defer(() => surroundings.terminal?.(ERASE));
   }
 
@@ -51,7 +56,9 @@ export class Job implements Disposable {
   async load({ sky: skyFile, model: modelFile, layout }: Inputs): Promise<{ sky: TextureData; model?: Model }> {
     const onFile = (path: string) => void this.#inputs.push(path);
     if (modelFile) this.progress("reading the model", 0);
-    const model = modelFile ? await loadModel(modelFile, { onFile }) : undefined;
+    const model = modelFile
+      ? await loadModel(modelFile, { onFile, device: await this.#openDevice(), anisotropicTaps: ANISOTROPIC_TAPS })
+      : undefined;
     this.progress("reading the sky", model ? 0.1 : 0);
     return { sky: await loadSky(skyFile, { layout, onFile }), model };
   }
@@ -67,10 +74,15 @@ export class Job implements Disposable {
     await checkOutputs(this.#report ? [...outputs, this.#report] : outputs, this.#inputs);
   }
 
+  async #openDevice(): Promise<GPUDevice> {
+    this.#device ??= this.#owned.adopt(await requestDevice(), (own) => own.destroy());
+    return this.#device;
+  }
+
   /** Opens the GPU, and refuses a sky that it cannot hold. */
   async open(sky: TextureData, skyFile: string): Promise<GPUDevice> {
     this.progress("preparing", 0.2);
-    const device = this.#surroundings.device ?? this.#owned.adopt(await requestDevice(), (own) => own.destroy());
+    const device = await this.#openDevice();
     const most = device.limits.maxTextureDimension2D, family = /^(bc|etc2|eac|astc)/.exec(sky.format)?.[0];
     const refuse = (why: string) => new Error(`Cannot use ${skyFile}: ${why}.`);
     if (Math.max(sky.width, sky.height) > most) {

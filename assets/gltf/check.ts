@@ -28,7 +28,11 @@ const REFERENCES = {
   materials: ["meshes.*.primitives.*.material"],
   textures: ["materials.*.*.index", "materials.*.pbrMetallicRoughness.*.index"],
   samplers: ["textures.*.sampler"],
-  images: ["textures.*.source", "textures.*.extensions.EXT_texture_webp.source"],
+  images: [
+    "textures.*.source",
+    "textures.*.extensions.EXT_texture_webp.source",
+    "textures.*.extensions.KHR_texture_basisu.source",
+  ],
   accessors: [
     "meshes.*.primitives.*.indices",
     "meshes.*.primitives.*.attributes.*",

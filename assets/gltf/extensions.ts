@@ -8,5 +8,6 @@ export const EXTENSIONS: ReadonlySet<string> = new Set([
   "KHR_materials_unlit",
   "KHR_mesh_quantization",
   "KHR_node_visibility",
+  "KHR_texture_basisu",
   "KHR_texture_transform",
 ]);

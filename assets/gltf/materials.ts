@@ -6,7 +6,7 @@ import { pbrMaterial, type PbrOptions } from "../../scene/materials/pbr.ts";
 import { unlitMaterial } from "../../scene/materials/unlit.ts";
 import { AssetError } from "../error.ts";
 import { extensionOf } from "./check.ts";
-import type { ImageReference } from "./images.ts";
+import { imageIndexOf, type ImageReference } from "./images.ts";
 
 /** A material, and what it needs of a mesh. */
 export interface Surface {
@@ -53,6 +53,10 @@ function samplerOf(
   };
 }
 
+function isTrilinear({ minFilter = 9987, magFilter }: GLTF.ISampler): boolean {
+  return minFilter === 9987 && magFilter !== NEAREST;
+}
+
 function isUnlit(source: GLTF.IMaterial): boolean {
   return extensionOf(source, "KHR_materials_unlit") !== undefined;
 }
@@ -71,7 +75,7 @@ export function slotsOf(json: GLTF.IGLTF, source: GLTF.IMaterial, lit: boolean):
   return Object.entries(infos).flatMap(([name, info]) => {
     if (!info) return [];
     const texture = json.textures![info.index];
-    const image = extensionOf<{ source?: number }>(texture, "EXT_texture_webp")?.source ?? texture.source;
+    const image = imageIndexOf(texture);
     if (image === undefined) return [];
     const transform = extensionOf<UvTransform>(info, "KHR_texture_transform");
     return {
@@ -88,7 +92,12 @@ export function slotsOf(json: GLTF.IGLTF, source: GLTF.IMaterial, lit: boolean):
 /** Converts a material, given its slots and their images. */
 export function surfaceOf(
   source: GLTF.IMaterial,
-  { lit, slots, imageOf }: { lit: boolean; slots: readonly MapSlot[]; imageOf: (slot: MapSlot) => TextureData },
+  { lit, slots, imageOf, anisotropicTaps }: {
+    lit: boolean;
+    slots: readonly MapSlot[];
+    imageOf: (slot: MapSlot) => TextureData;
+    anisotropicTaps?: number;
+  },
 ): Surface {
   const used = [...new Set(slots.map(({ texCoord }) => texCoord))].sort();
   if (used.length > 2) {
@@ -102,6 +111,7 @@ export function surfaceOf(
     maps[slot.name] = {
       image: imageOf(slot),
       sampler: samplerOf(slot.sampler),
+      ...isTrilinear(slot.sampler) && { anisotropicTaps },
       uvSet: sets.indexOf(slot.texCoord) as 0 | 1,
       ...slot.transform && { scale, rotation: rotation * 180 / Math.PI, offset },
     };

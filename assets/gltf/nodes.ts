@@ -130,8 +130,9 @@ async function makeSurfaces(gltf: Gltf, drawn: readonly Drawn[]): Promise<(primi
     return { key, source, lit, slots: slotsOf(gltf.json, source, lit) };
   });
   const imageOf = await decodeImages(gltf, wanted.flatMap(({ slots }) => slots));
+  const { anisotropicTaps } = gltf.options;
   const surfaces = new Map(
-    wanted.map(({ key, source, lit, slots }) => [key, surfaceOf(source, { lit, slots, imageOf })]),
+    wanted.map(({ key, source, lit, slots }) => [key, surfaceOf(source, { lit, slots, imageOf, anisotropicTaps })]),
   );
   return (primitive) => surfaces.get(keyOf(primitive))!;
 }

@@ -21,6 +21,7 @@ export interface Gltf {
   readonly json: GLTF.IGLTF;
   readonly buffers: Buffers;
   readonly budget: Budget;
+  readonly options: ModelOptions;
   /** How messages name an image. */
   imageName(index: number): string;
   /** Reads an image's file. Call it inside `naming`. */
@@ -70,7 +71,8 @@ function checkGlb(bytes: Uint8Array): void {
 }
 
 /** Reads a model and its buffers. Call it inside `naming`. */
-export async function readGltf(source: Source, { network, onFile }: ModelOptions): Promise<Gltf> {
+export async function readGltf(source: Source, options: ModelOptions): Promise<Gltf> {
+  const { network, onFile } = options;
   const model = sourceName(source);
   const bytes = await readBytes(source);
   if (checkModelKind(bytes) === "glb") checkGlb(bytes);
@@ -120,6 +122,7 @@ export async function readGltf(source: Source, { network, onFile }: ModelOptions
     json,
     buffers,
     budget,
+    options,
     imageName(index) {
       const { uri = "" } = json.images![index];
       return places.has(uri) ? partName(uri, places.get(uri), model) : `image ${index} of ${model}`;

@@ -145,7 +145,7 @@ Deno.test("bad floats in KTX2 and DDS are harmless in every mip", async () => {
 });
 
 Deno.test("KTX2 and DDS that no GPU takes are refused by name", async () => {
-  await refused(loadSky(ktx2(0, 4, 6, [[0]], 1)), "unsupported", /Basis Universal/);
+  await refused(loadSky(ktx2(1000066000, 4, 6, [[0]])), "unsupported", /VkFormat 1000066000/);
   await refused(loadSky(ktx2(37, 1, 1, [[0], [0]])), "corrupt", /2 mips/);
   await refused(loadSky(dds("DXT1", 6, 1, 1, Array(32).fill(0))), "unsupported", /whole blocks/);
   await refused(loadSky(dds(85, 1, 1, 1, [0, 0])), "unsupported", /DXGI format 85/);
