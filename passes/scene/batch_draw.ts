@@ -40,10 +40,17 @@ function refuse(why: string): GraphError {
   return new GraphError("invalid", `Cannot draw a material ${why}`);
 }
 
+/** The pass's lighting, if it has anything to give a material. */
+function chainFor({ program }: MaterialVariant, chain: LightingChain | undefined): LightingChain | undefined {
+  if (program.environment === "reflection") return chain?.steps.has("indirect_mirror") ? chain : undefined;
+  return program.environment === "light" ? chain : undefined;
+}
+
 /** The environment of a material in a pass that lights it, or `"absent"` if it cannot be drawn there. */
 function environmentFor(
   { program, probe }: MaterialVariant,
   { options }: ScenePassSetup,
+  chain: LightingChain | undefined,
 ): Environment | "absent" | undefined {
   const wants = program.environment;
   if (!wants) return undefined;
@@ -51,6 +58,7 @@ function environmentFor(
   const fallback = wants === "reflection" ? options.probe ?? options.environment : options.environment;
   const named = probe !== undefined && Object.hasOwn(probes, probe) ? probes[probe] : undefined;
   const given = named ?? fallback;
+  if (chain && !given && probe === undefined) return undefined;
 
   // Captures seldom have the probes that they are making, so there a mirror is absent and the rest do without.
   const isMissing = probe === undefined ? !given && wants !== "light" : !named;
@@ -108,7 +116,8 @@ export class BatchDraw {
     const shown = overrideMaterial ?? variant;
     const lights = targets.length > 0 ||
       (shown.program.environment === "required" && setup.options.environment);
-    const environment = lights ? environmentFor(shown, setup) : undefined;
+    const chain = targets.length ? chainFor(shown, lighting) : undefined;
+    const environment = lights ? environmentFor(shown, setup, chain) : undefined;
     const states = statesOf({
       ownMaterial: variant.states,
       overrideMaterial: overrideMaterial?.states,
@@ -143,7 +152,7 @@ export class BatchDraw {
       fullRange: !!targets[0]?.format.endsWith("32float"),
       writesStorage: !!writes,
       environment: this.environment ? boxed : "none",
-      lighting: targets.length && shown.program.environment === "light" ? lighting : undefined,
+      lighting: chain,
       hasOwnProbe: shown.probe !== undefined,
       sunOnly: false,
       clipped: false,

@@ -18,7 +18,7 @@ import { BatchDraw, CONDITIONS, isAttached, type Override } from "./batch_draw.t
 import type { Batch } from "./batches.ts";
 import { isFlat } from "./draw_states.ts";
 import { checkEnvironment, type Environment, environmentOf, environmentTextures } from "./environment.ts";
-import { chainOf, chainReads, type Lighting, valuesNow } from "./lighting.ts";
+import { chainOf, chainReads, type Lighting, lightingFor, valuesNow } from "./lighting.ts";
 import { gpuVerticesKey } from "./mesh_buffers.ts";
 import type { ScenePassSetup } from "./options.ts";
 import { SceneTables } from "./scene_tables.ts";
@@ -148,7 +148,8 @@ export class DrawPlan {
   }
 
   readonly #takeOptions = (): void => {
-    const { name, targets, options: { probe, environment, probes = {}, lighting = [] } } = this.setup;
+    const { name, targets, options: { probe, environment, probes = {}, camera, views } } = this.setup;
+    const lighting = lightingFor(this.setup.options.lighting ?? [], views ? undefined : camera);
     const given = [probe, environment, ...Object.values(probes)].flatMap((each) => each ? [environmentOf(each)] : []);
     for (const each of given) checkEnvironment(each, name);
     this.environments = [...new Set(given)];

@@ -1,5 +1,6 @@
 import { GraphError } from "../../gpu/error.ts";
 import type { Handle } from "../../graph/resources.ts";
+import type { Camera } from "../../scene/camera.ts";
 import { isGraphResource } from "../../scene/graph_resource.ts";
 import type { View } from "../../scene/view.ts";
 import { type LightingChain, lightingChain } from "../../shaders/lib/lighting_chain.ts";
@@ -18,12 +19,21 @@ export interface Lighting {
    * - `fn indirect_diffuse(p: Point, normal: vec3f, light: vec3f) -> vec3f` and
    *   `fn indirect_specular(p: Point, ray: vec3f, roughness: f32, light: vec3f) -> vec3f`, which change what the
    *   environment and the pieces before it give.
+   * - `fn indirect_mirror(p: Point, ray: vec3f, light: vec3f) -> vec3f`, the same for a `mirrorMaterial`, which calls no other.
    * - `fn light_span(p: Point) -> vec2u` with `fn light_index(k: u32) -> u32`: the lights to visit, for `k` from x up to y.
    * - `fn shadow(light: u32, p: Point) -> f32`: how much of a light reaches a point.
    */
   readonly piece: ShaderInfo;
   /** For its bindings. Passes read the handles, and run again for each new object, so give the same until one changes. */
   readonly values?: Live<LightingValues>;
+  /** Set if it holds for the view of this camera alone. A pass with another leaves it out, and reads nothing of it. */
+  readonly camera?: Camera;
+}
+
+/** Those of a pass's `lighting` that concern its views. */
+export function lightingFor(lighting: readonly Lighting[], camera: Camera | undefined): readonly Lighting[] {
+  if (!camera || !Array.isArray(lighting)) return lighting;
+  return lighting.filter((part) => !part?.camera || part.camera === camera);
 }
 
 const NO_VALUES: LightingValues = {};

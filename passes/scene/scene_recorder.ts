@@ -145,7 +145,9 @@ export class SceneRecorder implements PassState {
   /** For `graph.prepare()`: also the shaders of what is hidden or out of view, and those for any other lights. */
   #useEveryShader(frame: Frame): void {
     const { conditions } = frame;
-    const anyLights = [conditions | CONDITIONS.sunOnly, conditions & ~CONDITIONS.sunOnly];
+    // Whether the projection can clip by a plane depends on where the camera is.
+    const anyClip = this.#plan.setup.options.camera.clipPlane ? [0, CONDITIONS.clipped] : [conditions];
+    const anyLights = anyClip.flatMap((each) => [each | CONDITIONS.sunOnly, each & ~CONDITIONS.sunOnly]);
     for (const draw of [...this.#plan.draws, ...this.#plan.hiddenDraws()]) {
       const sides = draw.bothSides ? [0, CONDITIONS.backFaces, CONDITIONS.frontFaces] : [0];
       for (const side of sides) {

@@ -14,6 +14,8 @@ export interface LightSources {
   diffuse(normal: string): string;
   /** With an environment: WGSL for what a GGX lobe about some ray gathers of it. */
   specular(ray: string, roughness: string): string;
+  /** WGSL for what a perfect mirror shows along some ray, where its probe shows `light`. */
+  mirrored(ray: string, light: string): string;
   /** WGSL that adds to `radiance` an expression in `light`, an `Incoming`, for each light. */
   forEachLight(expression: string): string;
 }

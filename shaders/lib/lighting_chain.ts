@@ -16,7 +16,7 @@ import { environmentLight } from "./environment.wgsl.ts";
 import { sceneLights } from "./lights.wgsl.ts";
 
 /** The functions that a piece may declare. */
-const STEPS = ["prepare", "light_span", "shadow", "indirect_diffuse", "indirect_specular"];
+const STEPS = ["prepare", "light_span", "shadow", "indirect_diffuse", "indirect_specular", "indirect_mirror"];
 
 /** Some pieces, joined. Its `bindings` are all of theirs, under new names. */
 export interface LightingChain extends ShaderInfo {
@@ -61,6 +61,9 @@ fn lighting_diffuse(p: Point, normal: vec3f, light: vec3f) -> vec3f {
 }
 fn lighting_specular(p: Point, ray: vec3f, roughness: f32, light: vec3f) -> vec3f {
   return ${nested("indirect_specular", "p, ray, roughness, ", "light")};
+}
+fn lighting_mirror(p: Point, ray: vec3f, light: vec3f) -> vec3f {
+  return ${nested("indirect_mirror", "p, ray, ", "light")};
 }`,
   };
 }
@@ -69,7 +72,8 @@ const chains = /* @__PURE__ */ new SharedObjects<LightingChain>();
 
 /**
  * Joins the pieces of a scene pass's `lighting`, for a pass of your own. It declares `lighting_prepare`, `lighting_span`,
- * `lighting_index`, `lighting_shadow`, `lighting_diffuse` and `lighting_specular`. Equal lists get one object.
+ * `lighting_index`, `lighting_shadow`, `lighting_diffuse`, `lighting_specular` and `lighting_mirror`. Equal lists get
+ * one object.
  */
 export function lightingChain(pieces: readonly ShaderInfo[]): LightingChain {
   return cached(chains, pieces.map(idOf).join(), () => chainOf(pieces));

@@ -44,6 +44,7 @@ export function lightSources(writer: ShaderWriter, { hasEnvironment, shadowHook 
       const light = `specular_light(p, ${ray}, ${roughness})`;
       return isChained ? `lighting_specular(p, ${ray}, ${roughness}, ${light})` : light;
     },
+    mirrored: (ray, light) => isChained ? `lighting_mirror(p, ${ray}, ${light})` : light,
     forEachLight: (expression) => forEachLight(writer, shadowHook, expression),
   };
 }

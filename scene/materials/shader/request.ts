@@ -31,7 +31,7 @@ export interface ShaderRequest {
   /** Whether the pass writes storage, which a fragment stage may then be run for. */
   readonly writesStorage: boolean;
   readonly environment: "none" | "plain" | "boxed";
-  /** The pass's `lighting`, if it has any and the material takes light. */
+  /** The pass's `lighting`, if it has any for this material. */
   readonly lighting: LightingChain | undefined;
   /** Whether the material has chosen its own environment, whose light the pass's `lighting` then leaves as it is. */
   readonly hasOwnProbe: boolean;
