@@ -7,7 +7,7 @@ import { NodeBasisEncoder } from "ktx2-encoder";
 import type { TextureData } from "../gpu/texture_data.ts";
 import type { BasisContents, BasisTarget } from "./basis.ts";
 import { assemble, type Shape } from "./container.ts";
-import { corrupt } from "./error.ts";
+import { AssetError, corrupt } from "./error.ts";
 import { layerBytes } from "./pixels.ts";
 import { started } from "./wasm.ts";
 
@@ -50,7 +50,7 @@ export interface BasisShape extends Shape {
   readonly format: BasisTarget;
 }
 
-/** Starting one takes longer than most images do, so it is kept until a file makes it fail. */
+/** Starting one takes longer than most images do, so it is kept. */
 let instance: Promise<Transcoder> | undefined;
 
 /** Transcodes every face and mip of a KTX2 file. */
@@ -58,17 +58,24 @@ export async function transcode(bytes: Uint8Array, shape: BasisShape, contents: 
   instance ??= new NodeBasisEncoder().init() as Promise<unknown> as Promise<Transcoder>;
   try {
     const { KTX2File } = await started(instance);
-    const file = new KTX2File(bytes);
+    return transcodeFile(new KTX2File(bytes), shape, contents);
+  } catch (error) {
+    // Unless it only reported damage, it never started or has crashed, and must not serve the next file.
+    const isRefusal = error instanceof AssetError && error.code === "corrupt";
+    if (!isRefusal) instance = undefined;
+    throw error;
+  }
+}
+
+function transcodeFile(file: TranscoderFile, shape: BasisShape, contents: BasisContents): TextureData {
+  try {
     if (!file.isValid() || !file.startTranscoding()) throw corrupt("its Basis Universal header or codebook is damaged");
-    const image = assemble(shape, (mip) => {
+    return assemble(shape, (mip) => {
       return Array.from({ length: shape.faces }, (_, face) => transcodeFace(file, shape, contents, { mip, face }));
     });
+  } finally {
     file.close();
     file.delete();
-    return image;
-  } catch (error) {
-    instance = undefined;
-    throw error;
   }
 }
 
