@@ -45,6 +45,11 @@ export interface PassContext {
   readonly preparing: boolean;
   /** For a pass with `settle`: for how many frames nothing that it works from has changed. 0 if something just did. */
   readonly stillFrames: number;
+  /**
+   * Whether its targets still hold what it left in its last run. A pass that promises to `overwrite` its storage may then
+   * write just the parts that change.
+   */
+  readonly hasLastResult: boolean;
   /** Says that its result is not final, so that it runs in the next frame that its `when` allows, changed or not. */
   runAgain(): void;
   /**

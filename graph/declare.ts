@@ -4,7 +4,8 @@ import { imageRevision, updateImage } from "../gpu/image_revision.ts";
 import type { Dimension, TextureData } from "../gpu/texture_data.ts";
 import { whyUnfit, writeTexture } from "../gpu/write_texture.ts";
 import { BufferHandle, isCount, TextureHandle, wholeExtent } from "./handles.ts";
-import type { Buffer, BufferData, DynamicScale, Size, Texture, TextureResource } from "./resources.ts";
+import type { Pass } from "./passes.ts";
+import type { Buffer, BufferData, BufferResource, DynamicScale, Size, Texture, TextureResource } from "./resources.ts";
 
 /** How long a resource's contents last. */
 export interface Persistence {
@@ -216,7 +217,7 @@ function checkedSize(name: string, bytes: number): number {
   throw refuse(name, `its size is ${bytes} bytes. Use a positive multiple of 4.`);
 }
 
-function resizable(name: string, size: () => number, rest: Persistence & { data?: BufferData }): Buffer {
+function resizable(name: string, size: () => number, rest: Partial<BufferResource>): Buffer {
   return new BufferHandle({
     name,
     ...rest,
@@ -229,12 +230,16 @@ function resizable(name: string, size: () => number, rest: Persistence & { data?
 
 /**
  * Declares a buffer that the graph allocates, of `size` bytes. Its first writer finds it full of zeros. A function is
- * asked in every frame, and another size takes another plan, so grow it in large steps.
+ * asked in every frame, and another size takes another plan, so grow it in large steps. With a `writer`, a graph in
+ * which some pass reads the buffer has the pass that this gives, always the same one, without its being listed.
  */
-export function buffer(name: string, options: Persistence & { readonly size: number | (() => number) }): Buffer {
-  const { size, persistent } = options;
-  if (typeof size === "function") return resizable(name, size, { persistent });
-  return new BufferHandle({ name, size: checkedSize(name, size), persistent });
+export function buffer(
+  name: string,
+  options: Persistence & { readonly size: number | (() => number); readonly writer?: () => Pass },
+): Buffer {
+  const { size, persistent, writer } = options;
+  if (typeof size === "function") return resizable(name, size, { persistent, writer });
+  return new BufferHandle({ name, size: checkedSize(name, size), persistent, writer });
 }
 
 /**

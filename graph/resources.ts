@@ -68,6 +68,8 @@ export interface BufferResource {
   readonly persistent?: boolean;
   /** Set when the user owns it. */
   readonly imported?: Imported<GPUBuffer>;
+  /** Gives the pass that writes it, if it brings its own. */
+  readonly writer?: () => object;
   /** Set when its first version holds bytes from the CPU. */
   readonly data?: BufferData;
 }

@@ -2,7 +2,7 @@ import { GraphError } from "../../gpu/error.ts";
 import { cached } from "../../gpu/memo.ts";
 import { isCount } from "../handles.ts";
 import type { Gate, Group, Pass, Switch } from "../passes.ts";
-import type { Size } from "../resources.ts";
+import type { BufferResource, Size } from "../resources.ts";
 import { clearsOf, coverageOf, followedBy, type Following, readsOf } from "./live.ts";
 import { cannotCompile, type Hold, type ListedPass } from "./model.ts";
 
@@ -120,6 +120,13 @@ export function flatten(
 
   const top = { scope: "", hold: undefined, off: false };
   for (const pass of passes) visit(pass, top);
+  // A buffer may bring its own writer, which then joins the end of this list.
+  for (const { reads } of listed) {
+    for (const key in reads) {
+      const writer = (reads[key]?.resource as BufferResource | undefined)?.writer?.() as Pass | undefined;
+      if (writer && !listed.some(({ pass }) => pass === writer)) visit(writer, top);
+    }
+  }
   return { listed: listed.sort((a, b) => a.name < b.name ? -1 : 1), names, groups };
 }
 

@@ -4,7 +4,7 @@
  * worth it, the pass and its readers are tied together, and always run in the same frames.
  */
 
-import type { Settle } from "../passes.ts";
+import type { RenderPassOptions, Settle } from "../passes.ts";
 import type { TextureResource } from "../resources.ts";
 import { type CellState, type Hold, isAttachment, type Memory, type Node, outlastsFrame } from "./model.ts";
 
@@ -138,7 +138,9 @@ export function keep(order: readonly Node[], skip: boolean): Keeping {
     // Only new work of its group calls for a copy out, and until then an import is left as it is.
     const isRedone = !keeper && !(memory.source && writer.task.hold?.copies === "out");
     for (const { node } of readers) {
-      forces[writer.id].push({ node, why: `its input "${memory.name}" changed` });
+      const { covers } = (node.task.listed?.pass ?? {}) as RenderPassOptions;
+      const isCovered = keeper && covers?.some(({ resource }) => resource === memory.origin);
+      if (!isCovered) forces[writer.id].push({ node, why: `its input "${memory.name}" changed` });
       if (isRedone) forces[node.id].push({ node: writer, why: `"${node.task.name}" needs "${memory.name}" afresh` });
     }
     if (next && !mixed) {

@@ -39,8 +39,10 @@ export function possibleTasks(options: GraphOptions): Task[] {
   function visit(pass: Pass, scope: string): void {
     const name = scope + pass.name;
     if (pass.kind === "group") return membersOf(pass, options).forEach((member) => visit(member, `${name}/`));
-    const [listed] = flatten([{ ...pass, name }], options.size, new Set()).listed;
-    tasks.push(task(name, pass.kind, listed, accessesOf(memories, listed)));
+    for (const listed of flatten([{ ...pass, name }], options.size, new Set()).listed) {
+      if (listed.name !== name && tasks.some((task) => task.listed?.pass === listed.pass)) continue;
+      tasks.push(task(listed.name, listed.pass.kind, listed, accessesOf(memories, listed)));
+    }
   }
   for (const pass of options.passes) visit(pass, "");
   for (const [memory, from] of memories.depthResolves) tasks.push(depthResolve(from, memory, tasks));

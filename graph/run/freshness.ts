@@ -145,6 +145,9 @@ export class Freshness implements Disposable {
   #schedule(tracked: Tracked, action: Action, reason: string): void {
     tracked.action = action;
     tracked.reason = reason;
+    const { runner, hasResult, hold, node: { outputs } } = tracked;
+    const { retained } = this.#plan.compiled.keeping;
+    if (runner) runner.hasLastResult = hasResult && !hold?.spread && outputs.every((state) => retained.has(state));
     this.#due.push(tracked);
   }
 

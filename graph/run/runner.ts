@@ -37,6 +37,7 @@ export class Runner implements RenderContext {
   size!: Size;
   targets!: Targets;
   stillFrames = 0;
+  hasLastResult = false;
   readonly preparing: boolean = false;
   /** How many times it has run. */
   runs = 0;
@@ -98,6 +99,7 @@ export class Runner implements RenderContext {
   /** Points it at a plan's objects. */
   attach(task: Task, objects: GpuObjects, graphSize: Size): void {
     const round = this.roundOf(task);
+    this.hasLastResult = false;
     if (round !== this.#round) this.release();
     this.#round = round;
     this.#declared = new DeclaredResources(task, objects);
@@ -151,6 +153,7 @@ export class Runner implements RenderContext {
       throw blame(this.#task.name, error);
     } finally {
       this.#encoder = undefined;
+      this.hasLastResult = false;
     }
     if (this.#entries.length > this.#asked) this.#releaseState(this.#asked);
     if (submission.foreignSubmits !== foreignSubmits) this.#noteSubmit();
