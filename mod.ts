@@ -83,6 +83,8 @@ export { type SceneBuffers, sceneBuffers } from "./passes/scene/scene_tables.ts"
 export * from "./passes/lighting/g_buffer.wgsl.ts";
 export * from "./passes/lighting/lighting_values.ts";
 export * from "./passes/lighting/sun.ts";
+export * from "./passes/lighting/bounce/bounce_light.ts";
+export * from "./passes/lighting/shadows/shadow_maps.ts";
 export * from "./passes/sky/mod.ts";
 
 export * from "./scene/camera.ts";
@@ -97,6 +99,7 @@ export type { Material, RenderStates } from "./scene/materials/material.ts";
 export * from "./scene/materials/mirror.ts";
 export * from "./scene/materials/pbr.ts";
 export { meshAttributes, sceneData, sceneVertex } from "./scene/materials/scene_data.wgsl.ts";
+export * from "./scene/materials/shadow_catcher.ts";
 export * from "./scene/materials/unlit.ts";
 export { type Bounds, type Mesh, mesh, type MeshOptions } from "./scene/mesh.ts";
 export { type ObjectOptions, Scene } from "./scene/scene.ts";

@@ -36,6 +36,10 @@ Options:
   --exposure FACTOR   multiplies the light (default 1)
   --tone-map CURVE    reinhard, neutral, aces or none (default reinhard, or none
                       for an 8-bit sky); .hdr output is never tone-mapped
+  --light KIND        flat: the sky alone; shadows: its sun casts them, and
+                      corners are shaded; bounce: and light bounces (default)
+  --transparent       leaves the sky out of a .png, but not its light
+  --floor             puts the model on a floor that shows only its shadow
   --wireframe         draws the model's edges only
   --bounds            draws the model's bounding box
   --report FILE.html  also writes a page about the frame's passes

@@ -94,15 +94,31 @@ export class Job implements Disposable {
     return device;
   }
 
-  /** Runs one frame, takes what `read` wants of it, and frees its memory. Then it saves the report, if one is wanted. */
+  /**
+   * Runs all but the last of the frames that a graph's light takes to settle. They are one pixel large, since nobody sees
+   * them. It waits for each, so that the progress bar shows what is done.
+   */
+  async settle(graph: RenderGraph, frames: number): Promise<void> {
+    const { size } = graph;
+    if (frames > 1) graph.resize([1, 1]);
+    for (let frame = 1; frame < frames; frame++) {
+      this.progress("bouncing light", 0.25 + 0.4 * (frame - 1) / (frames - 1));
+      graph.execute();
+      await graph.device.queue.onSubmittedWorkDone();
+    }
+    graph.resize(size);
+    this.progress("drawing", frames > 1 ? 0.65 : 0.3);
+  }
+
+  /** Runs `frames` frames, takes what `read` wants of the last, and frees its memory. Then it saves any report. */
   async draw<T>(
     device: GPUDevice,
-    options: GraphOptions,
+    { frames = 1, ...options }: GraphOptions & { readonly frames?: number },
     title: string,
     read: (graph: RenderGraph) => Promise<T>,
   ): Promise<T> {
-    this.progress("drawing", 0.3);
     using graph = new RenderGraph(device, options);
+    await this.settle(graph, frames);
     if (!this.#report) {
       graph.execute();
       return await read(graph);

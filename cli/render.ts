@@ -1,21 +1,12 @@
 import { basename, resolve as absolute } from "node:path";
 import { saveHdr, savePng } from "../assets/mod.ts";
-import {
-  DebugLines,
-  debugLines,
-  type ObjectOptions,
-  type Pass,
-  Scene,
-  scenePass,
-  skybox,
-  skyLight,
-  texture,
-  toneMap,
-} from "../mod.ts";
-import { backdrop, meanLight } from "./compose.ts";
+import { DebugLines, debugLines, Scene, texture, toneMap } from "../mod.ts";
+import { meanLight } from "./compose.ts";
 import { choice, degrees, input, layout, number, output, parse, point, report, size, UsageError } from "./flags.ts";
 import { cameraFor, centreOf } from "./framing.ts";
 import { isDisplaySky, type Job } from "./job.ts";
+import { LIGHT_LEVELS } from "./lighting.ts";
+import { pictureOf } from "./picture.ts";
 
 const FLAGS = {
   "sky": input,
@@ -28,6 +19,9 @@ const FLAGS = {
   "rotate": degrees,
   "exposure": number("a factor above 0 and up to 1e12, such as 0.5 or 2", (n) => n > 0 && n <= 1e12),
   "tone-map": choice("reinhard", "neutral", "aces", "none"),
+  "light": choice(...LIGHT_LEVELS),
+  "transparent": "switch",
+  "floor": "switch",
   "wireframe": "switch",
   "bounds": "switch",
   "report": report,
@@ -36,21 +30,19 @@ const FLAGS = {
 /** Pictures of up to this many pixels are drawn at twice their size. */
 const MOST_SUPERSAMPLED = 2560 * 1440;
 
-/** Whether a model has points or lines. They are one pixel wide, so supersampling would fade them. */
-function hasThinParts(model: ObjectOptions): boolean {
-  const objects = [model];
-  for (const { children = [] } of objects) for (const child of children) objects.push(child);
-  return objects.some(({ mesh }) => mesh && mesh.topology !== "triangle-list");
-}
-
 /** The `render` command. It resolves to a description of what it wrote. */
 export async function render(args: string[], job: Job): Promise<string> {
   const flags = parse(args, FLAGS);
-  const { file, out, size = [1280, 720], rotate: rotation, exposure = 1, wireframe } = flags;
+  const { file, out, size = [1280, 720], rotate: rotation, exposure = 1, wireframe, transparent, floor } = flags;
   if (!flags.sky) throw new UsageError("it needs --sky SKY");
   if (!out) throw new UsageError("it needs --out FILE.png or --out FILE.hdr");
-  if (!file && (wireframe || flags.bounds)) {
-    throw new UsageError(`--${wireframe ? "wireframe" : "bounds"} needs a model`);
+  const needsModel = (["wireframe", "bounds", "transparent", "floor"] as const).find((name) => flags[name]);
+  if (!file && needsModel) throw new UsageError(`--${needsModel} needs a model`);
+  const hdr = /\.hdr$/i.test(out);
+  const level = flags.light ?? "bounce";
+  if (hdr && transparent) throw new UsageError("--transparent needs a .png, since .hdr has no alpha");
+  if (floor && (wireframe || level === "flat")) {
+    throw new UsageError(`--floor shows only shadows, and ${wireframe ? "--wireframe" : "--light flat"} has none`);
   }
   const { sky, model } = await job.load({ sky: flags.sky, layout: flags.layout, model: file });
   const camera = cameraFor(flags, size[0] / size[1], model?.bounds);
@@ -60,27 +52,20 @@ export async function render(args: string[], job: Job): Promise<string> {
   if (Math.max(...size) > most) throw new UsageError(`--size is past this GPU's limit of ${most} a side`);
 
   const scale = size[0] * size[1] <= MOST_SUPERSAMPLED && 2 * Math.max(...size) <= most ? 2 : 1;
-  const behind = texture("sky", { format: "rgba16float", scale: isDisplaySky(sky) ? 1 : scale });
-  const passes: Pass[] = [skybox({ target: behind, camera, sky, rotation })];
+  const scene = model && new Scene();
+  if (model) scene!.add(model);
+  const { passes, light, frames } = pictureOf({
+    sky,
+    rotation,
+    camera,
+    scene,
+    scale,
+    level,
+    wireframe,
+    transparent,
+    floor,
+  });
 
-  let light = behind;
-  if (model) {
-    const fine = { scale: wireframe || hasThinParts(model) ? 1 : scale, samples: 4 } as const;
-    const color = texture("color", { format: "rgba16float", ...fine });
-    const depth = texture("depth", { format: "depth32float", ...fine });
-    const environment = skyLight({ source: sky, rotation });
-    const override = wireframe ? { rasterizer: "wireframe" } as const : undefined;
-    const scene = new Scene();
-    scene.add(model);
-    light = color.next("model");
-    passes.push(
-      backdrop({ sky: behind, target: color }),
-      environment,
-      scenePass({ target: light, depth, camera, scene, environment, override }),
-    );
-  }
-
-  const hdr = /\.hdr$/i.test(out);
   const curve = flags["tone-map"] ?? (isDisplaySky(sky) ? "none" : "reinhard");
   let frame = texture("frame", { format: hdr ? "rgba32float" : "rgba8unorm" });
   const finish = { source: light, target: frame, exposure };
@@ -94,7 +79,7 @@ export async function render(args: string[], job: Job): Promise<string> {
   }
 
   const title = `render ${basename(out)}`;
-  const image = await job.draw(device, { size, passes, outputs: [frame] }, title, (graph) => graph.read(frame));
+  const image = await job.draw(device, { size, passes, outputs: [frame], frames }, title, (graph) => graph.read(frame));
   job.progress("writing", 0.8);
   await (hdr ? saveHdr : savePng)(absolute(out), image);
   return `${out} (${size.join("x")})`;

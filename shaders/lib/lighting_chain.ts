@@ -52,6 +52,9 @@ function chainOf(pieces: readonly ShaderInfo[]): LightingChain {
     prefixes,
     steps: new Set(steps.flat()),
     source: /* wgsl */ `
+// Whether the only light, if any, is directional. A piece can then leave out its code for the others.
+override LIGHTING_SUN_ONLY = false;
+
 fn lighting_prepare(p: Point) -> Point { return ${nested("prepare", "", "p")}; }
 fn lighting_span(p: Point) -> vec2u { return ${list ? `${list}light_span(p)` : "vec2u(0, view.light_count)"}; }
 fn lighting_index(k: u32) -> u32 { return ${list ? `${list}light_index(k)` : "k"}; }

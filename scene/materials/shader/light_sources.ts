@@ -22,6 +22,7 @@ function forEachLight(writer: ShaderWriter, hook: Module | undefined, expression
   const { sunOnly, lighting } = writer.request;
   const add = `radiance += ${[`(${expression})`, ...shadowsOf(writer, hook)].join(" * ")};`;
   // A lone directional light needs no loop and no look-up.
+  if (lighting) writer.names.constants.LIGHTING_SUN_ONLY = sunOnly;
   if (sunOnly) return `{ let i = 0u; let light = Incoming(view.to_sun, view.sun, view.sun_spread); ${add} }`;
   if (!lighting) return `for (var i = 0u; i < view.light_count; i++) { let light = incoming_at(i, p); ${add} }`;
   return /* wgsl */ `{

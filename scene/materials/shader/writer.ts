@@ -45,16 +45,16 @@ export class StageInterface {
     return this.varying(`centroid_${name}`, type, value, "@interpolate(perspective, centroid)");
   }
 
-  /** The position less the view's origin. Where there may be shadows, it must not stray behind a wall. */
+  /** The position less the view's origin. */
   get relative(): string {
-    return this.#hasLighting
-      ? this.centroid("relative", "vec3f", "relative")
-      : this.varying("relative", "vec3f", "relative");
+    return this.varying("relative", "vec3f", "relative");
   }
 
-  /** A statement that gives the point `p` its triangle's normal. */
+  /** Statements that give the point `p` its triangle's normal. Under MSAA, they keep it from straying behind a wall. */
   get setFaceNormal(): string {
-    return `p.face_normal = face_normal_of(p, dpdx(${this.relative}), dpdy(${this.relative}));`;
+    const statement = `p.face_normal = face_normal_of(p, dpdx(${this.relative}), dpdy(${this.relative}));`;
+    if (this.#samples === 1 || !this.#hasLighting) return statement;
+    return `${statement} p.relative = along_face(p, ${this.centroid("relative", "vec3f", "relative")});`;
   }
 
   /** Both UV sets, at the pixel's centre, as derivatives need. */

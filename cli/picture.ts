@@ -1,0 +1,101 @@
+/** The passes with which `render` draws a scene under a sky. */
+
+import {
+  type Bounds,
+  type Camera,
+  type Pass,
+  planeMesh,
+  type Scene,
+  scenePasses,
+  shadowCatcherMaterial,
+  skybox,
+  type Texture,
+  texture,
+  type TextureData,
+} from "../mod.ts";
+import { backdrop } from "./compose.ts";
+import { isDisplaySky } from "./job.ts";
+import { lightScene, type LightSetting } from "./lighting.ts";
+
+/** What a picture shows. */
+export interface Subject {
+  readonly sky: TextureData;
+  readonly rotation: number | undefined;
+  readonly camera: Camera;
+  /** Holds the model, if there is one. It gains the sun and the floor. */
+  readonly scene: Scene | undefined;
+  /** How many times finer than the output it is drawn. */
+  readonly scale: number;
+  readonly level: LightSetting["level"];
+  readonly wireframe: boolean | undefined;
+  /** Leaves the sky out, but not its light. */
+  readonly transparent: boolean | undefined;
+  /** Puts the model on a floor that shows only its shadow. */
+  readonly floor: boolean | undefined;
+}
+
+/** How to draw a picture. */
+export interface Picture {
+  readonly passes: Pass[];
+  /** Gets its linear light. */
+  readonly light: Texture;
+  /** How many frames that takes, at first and after each edit of the scene. */
+  readonly frames: number;
+}
+
+/** How far the floor reaches, in diagonals of the model: the shadow of a sun 2° high. */
+const FLOOR_REACH = 30;
+
+/** Whether a scene has points or lines. They are one pixel wide, so supersampling would fade them. */
+function hasThinParts(scene: Scene): boolean {
+  const objects = scene.children;
+  for (const { children } of objects) for (const child of children) objects.push(child);
+  return objects.some(({ mesh }) => mesh && mesh.topology !== "triangle-list");
+}
+
+/** Lays a floor under all that the scene holds. Gives the bounds to light in place of the scene's, which now hold the floor. */
+function addFloor(scene: Scene, camera: Camera): Pick<LightSetting, "casters" | "probed"> {
+  const casters = scene.bounds;
+  if (!casters) return {};
+  const { min, max } = casters;
+  const diagonal = Math.hypot(...max.map((greatest, c) => greatest - min[c]));
+  // A flat model must not fight with it.
+  const position = [(min[0] + max[0]) / 2, min[1] - 1e-4 * diagonal, (min[2] + max[2]) / 2];
+  scene.add({ mesh: planeMesh(2 * FLOOR_REACH * diagonal), material: shadowCatcherMaterial(), position });
+  camera.far += 2 * FLOOR_REACH * diagonal;
+
+  // The sky's shade fades out within about twice the model's height.
+  const reach = Math.min(2 * (max[1] - min[1]), diagonal);
+  const probed: Bounds = {
+    min: [min[0] - reach, min[1], min[2] - reach],
+    max: [max[0] + reach, max[1], max[2] + reach],
+  };
+  return { casters, probed };
+}
+
+/** The passes of a picture. */
+export function pictureOf(subject: Subject): Picture {
+  const { sky, rotation, camera, scene, scale, wireframe, transparent } = subject;
+  const behind = texture("sky", { format: "rgba16float", scale: isDisplaySky(sky) ? 1 : scale });
+  const skyPass = skybox({ target: behind, camera, sky, rotation });
+  if (!scene) return { passes: [skyPass], light: behind, frames: 1 };
+
+  const fine = { scale: wireframe || hasThinParts(scene) ? 1 : scale, samples: 4 } as const;
+  const color = texture("color", { format: "rgba16float", ...fine });
+  const depth = texture("depth", { format: "depth32float", ...fine });
+  const light = transparent ? color : color.next("model");
+  // Edges cast no shadows.
+  const level = wireframe ? "flat" : subject.level;
+  const override = wireframe ? { rasterizer: "wireframe" } as const : undefined;
+  const bounds = subject.floor ? addFloor(scene, camera) : {};
+  const { passes, environment, lighting, frames } = lightScene({ scene, sky, rotation, level, camera, ...bounds });
+  return {
+    passes: [
+      ...transparent ? [] : [skyPass, backdrop({ sky: behind, target: color })],
+      ...passes,
+      scenePasses({ target: light, depth, camera, scene, environment, lighting, override }),
+    ],
+    light,
+    frames,
+  };
+}

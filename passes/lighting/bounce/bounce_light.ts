@@ -1,0 +1,215 @@
+/**
+ * Bounced light, from a grid of small cube captures.
+ *
+ * The probes capture surfaces, and not light. One compute pass lights those by the scene's lights. Each of several more then
+ * lights them by the grid as the pass before left it, which adds a bounce without drawing anything again.
+ */
+
+import { GraphError } from "../../../gpu/error.ts";
+import type { PassContext, Values } from "../../../graph/context.ts";
+import { buffer, texture } from "../../../graph/declare.ts";
+import { computePass, type Group, group, type Pass } from "../../../graph/passes.ts";
+import type { Handle, Texture } from "../../../graph/resources.ts";
+import { Camera } from "../../../scene/camera.ts";
+import { isGraphResource } from "../../../scene/graph_resource.ts";
+import type { Bounds } from "../../../scene/mesh.ts";
+import type { Scene } from "../../../scene/scene.ts";
+import type { Bindings } from "../../../shaders/bindings.ts";
+import type { ShaderInfo } from "../../../shaders/shader_info.ts";
+import { type Live, now } from "../../live.ts";
+import { type Environment, environmentTextures } from "../../scene/environment.ts";
+import { chainOf, chainReads, chainValues, type Lighting, valuesNow } from "../../scene/lighting.ts";
+import type { ScenePassOptions } from "../../scene/options.ts";
+import { sceneBuffers } from "../../scene/scene_tables.ts";
+import { lightingValues } from "../lighting_values.ts";
+import { shadowMaps } from "../shadows/shadow_maps.ts";
+import { capturePasses, rowsOf } from "./capture.ts";
+import { COLUMN, FACE, MOST_STOPS, OCTAHEDRON } from "./grid.wgsl.ts";
+import { gridUniform } from "./layout.ts";
+import { bounceShader, directShader, skyShader } from "./relight.wgsl.ts";
+import { Rounds } from "./rounds.ts";
+import { bouncePiece } from "./shade.wgsl.ts";
+
+/** Describes a scene's bounced light. */
+export interface BounceOptions {
+  /** Its opaque objects hide the sky, and pass on its light and that of the scene's lights. */
+  readonly scene: Scene;
+  /** The same as the scene pass has. Default: the scene's ambient light. */
+  readonly environment?: Environment;
+  /** The most probes, from 8 to 4,096. Each takes about 80 kB. Default 1,024. */
+  readonly probes?: number;
+  /** How many are captured in one frame, up to 256. Default 16. */
+  readonly probesPerFrame?: number;
+  /** How many times light is passed on, from 1 to 32. Default 6. */
+  readonly bounces?: number;
+  /** Where the probes stand. Default `scene.bounds`. */
+  readonly bounds?: Live<Bounds>;
+  /** More pieces to light the captures with, such as `lightClusters`. It draws its own shadows. */
+  readonly lighting?: readonly Lighting[];
+  /** As for the scene pass, if materials take values from it. */
+  readonly values?: ScenePassOptions["values"];
+  /** Default `"bounce"`. */
+  readonly name?: string;
+}
+
+/** The passes that work out bounced light, and the piece that lights with it. */
+export interface BounceLight extends Group, Lighting {
+  /** How many frames a round takes. The light is there after one round, and follows any edit within two. */
+  readonly frames: number;
+  /** The usual distance between probes. Detail below that is for `ambientOcclusion`. */
+  readonly spacing: number;
+}
+
+const SHADOW_SIZE = 1024;
+/** WebGPU's default limit on the layers of a texture. */
+const MOST_LAYERS = 256;
+
+function checkCount(name: string, value: number, least: number, most: number): void {
+  if (Number.isInteger(value) && value >= least && value <= most) return;
+  const why = `${name} is ${value}. Use a whole number from ${least} to ${most}.`;
+  throw new GraphError("invalid", `Cannot make bounced light: ${why}`);
+}
+
+/** One compute pass of a round. */
+interface Step {
+  readonly turn: number;
+  readonly shader: ShaderInfo;
+  /** The handles that it binds. */
+  readonly reads: Readonly<Record<string, Handle | undefined>>;
+  readonly writes: Readonly<Record<string, Handle>>;
+  /** Its workgroups, for some number of probes. */
+  readonly groups: (probes: number) => [number, number, number];
+  readonly lighting?: readonly Lighting[];
+  readonly dependsOn?: () => readonly unknown[];
+}
+
+/** Makes the compute passes of one grid. */
+function stepMaker({ scene, environment }: BounceOptions, rounds: Rounds, batch: number) {
+  const camera = new Camera();
+  const shared = lightingValues({ scene, camera, environment }) as Record<string, unknown>;
+
+  function bind({ shader, reads, writes, lighting }: Step, context: PassContext): void {
+    const { layout } = rounds;
+    camera.position = layout.anchor;
+    camera.target = [layout.anchor[0], layout.anchor[1], 2 * Math.abs(layout.anchor[2]) + 1];
+    const values = {
+      ...Object.fromEntries(
+        Object.entries(shared).map(([name, value]) => [name, typeof value === "function" ? value([1, 1]) : value]),
+      ),
+      ...lighting && chainValues(chainOf(lighting), lighting, camera.view([1, 1])),
+      ...reads,
+      ...writes,
+      grid: gridUniform(layout, batch),
+    };
+    context.use(shader, values as Values<Bindings>);
+  }
+
+  return (name: string, step: Step): Pass => {
+    const { turn, lighting = [] } = step;
+    const handles = () => [...Object.values(step.reads), ...chainReads(lighting)].filter(isGraphResource) as Handle[];
+    // No probe reads the tiles of one that is not there. The layout must start as zeros, which say that there is no grid yet.
+    const writes = Object.entries(step.writes).map((
+      [name, target],
+    ) => [name, { target, overwrite: target.kind === "texture" }]);
+    const reads = () => Object.fromEntries(handles().map((handle, i) => [`#${i}`, handle]));
+    return computePass(name, {
+      reads: lighting.length ? reads : reads(),
+      writes: Object.fromEntries(writes),
+      when: () => rounds.turn === turn,
+      dependsOn: () => [rounds.layout, ...lighting.map(valuesNow), ...step.dependsOn?.() ?? []],
+      run(pass, _, context) {
+        // A pass that has no result is run out of turn, as in the first frame.
+        if (rounds.turn !== turn && !context.preparing) return context.runAgain();
+        bind(step, context);
+        pass.dispatchWorkgroups(...step.groups(rounds.layout.count));
+      },
+    });
+  };
+}
+
+/**
+ * The light that a scene's surfaces pass on to each other, and the shade that they give from the sky. List it among the
+ * passes, and in the `lighting` of every scene pass that should show it. Its work is spread over frames, follows edits, and
+ * stops once it has settled.
+ *
+ * @example
+ * ```ts
+ * import { bounceLight, Camera, Scene, scenePass, texture } from "@passgraph/core";
+ *
+ * const scene = new Scene({ ambient: [1, 1, 1] });
+ * const target = texture("color", { format: "rgba16float" });
+ * const depth = texture("depth", { format: "depth32float" });
+ * const bounce = bounceLight({ scene });
+ * const passes = [bounce, scenePass({ scene, camera: new Camera(), target, depth, lighting: [bounce] })];
+ * ```
+ */
+export function bounceLight(options: BounceOptions): BounceLight {
+  const { scene, environment, bounds, values, probes = 1024, probesPerFrame = 16, bounces = 6, name = "bounce" } =
+    options;
+  if (!scene) throw new GraphError("invalid", "Cannot make bounced light: it has no scene. Give it one.");
+  checkCount("probes", probes, 8, 4096);
+  checkCount("probesPerFrame", probesPerFrame, Math.ceil(probes / MOST_LAYERS), 256);
+  checkCount("bounces", bounces, 1, 32);
+
+  const batch = Math.min(probesPerFrame, probes);
+  const batching = { batch, layers: Math.ceil(probes / batch) };
+  // The captures come first, then the direct light, and then the bounces.
+  const directTurn = batching.layers;
+  const frames = directTurn + bounces + 2;
+  const rounds = new Rounds({ scene, bounds, probes, turns: frames });
+  const step = stepMaker(options, rounds, batch);
+  const rows = (what: string, width: number) => rowsOf(`${name} ${what}`, "rgba16float", width, batching);
+  const { captures: { emissive, ...captures }, passes } = capturePasses(name, { rounds, batching }, options);
+
+  const shadows = shadowMaps({ scene, values, size: SHADOW_SIZE, name: `${name} shadows` });
+  const lighting = [shadows, ...options.lighting ?? []];
+  const planes = rows("planes", 6 * FACE);
+  const direct = rows("direct", 6 * FACE);
+  const sky = texture(`${name} sky`, { format: "rgba16float", size: [3 * FACE, FACE / 2] });
+  passes.push(
+    { ...shadows, name: "shadows", when: () => rounds.turn === directTurn },
+    step("direct", {
+      turn: directTurn,
+      shader: directShader(chainOf(lighting)),
+      reads: { ...captures, emissive, lights: sceneBuffers(scene).lights },
+      writes: { planes, direct },
+      groups: (count) => [6 * FACE / 8, FACE / 8, count],
+      lighting,
+    }),
+    step("sky", {
+      turn: directTurn,
+      shader: skyShader(!!environment),
+      reads: environment ? environmentTextures(environment) : {},
+      writes: { sky },
+      groups: () => [3 * FACE / 8, 1, 1],
+      dependsOn: () =>
+        environment ? [now(environment.rotation), now(environment.intensity)] : Array.from(scene.ambient),
+    }),
+  );
+
+  const published = buffer(`${name} layout`, { size: 32 + 16 * MOST_STOPS });
+  const middleShader = bounceShader("middle");
+  let before: Texture | undefined;
+  for (let i = 0; i <= bounces; i++) {
+    const isLast = i === bounces;
+    const after = isLast ? rows("grid", COLUMN.end) : rows(`irradiance ${i}`, OCTAHEDRON);
+    passes.push(step(isLast ? "finish" : `bounce ${i}`, {
+      turn: directTurn + 1 + i,
+      shader: i === 0 || isLast ? bounceShader(isLast ? "last" : "first") : middleShader,
+      reads: { ...captures, planes, direct, sky, before },
+      writes: isLast ? { after, published } : { after },
+      groups: (count) => [count, 1, 1],
+    }));
+    before = after;
+  }
+
+  return {
+    ...group(name, passes, { when: rounds.gate }),
+    piece: bouncePiece,
+    values: { tiles: before!, grid: published.as("uniform") },
+    frames,
+    get spacing() {
+      return rounds.layout.spacing;
+    },
+  };
+}

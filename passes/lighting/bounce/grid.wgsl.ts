@@ -1,0 +1,168 @@
+/**
+ * Finds the probes around a point, and how far to trust each.
+ *
+ * A probe keeps the plane of the surface in each of its texels. A point that lies behind such a plane is hidden from the
+ * probe, however thin the wall. So a probe lights nothing through a wall, and one inside a solid lights nothing at all.
+ *
+ * All textures of the grid have a row of tiles for each probe, and a layer for each batch of probes.
+ */
+
+import { cubeFaces } from "../../../shaders/lib/cube.wgsl.ts";
+import { viewData } from "../../../shaders/lib/view.wgsl.ts";
+import { type ShaderInfo, shaderInfo } from "../../../shaders/shader_info.ts";
+
+/** The side of a face. The centres of its outer texels lie on the cube's edges, so no filter has to cross one. */
+export const FACE = 16;
+/** The side of an octahedral map, whose outer texels likewise lie on its seams. */
+export const OCTAHEDRON = 9;
+/** The most probes along one axis. */
+export const MOST_STOPS = 32;
+
+/** The columns at which tiles start in the finished grid. */
+export const COLUMN = {
+  /** Irradiance over π, with the sky's share in alpha; and what it would be under the sky alone. */
+  diffuse: 0,
+  openDiffuse: OCTAHEDRON,
+  /** The same for a narrower lobe. */
+  glossy: 2 * OCTAHEDRON,
+  openGlossy: 3 * OCTAHEDRON,
+  /** Six faces of planes, and six of the scene's radiance, with 1 in alpha where there is sky instead. */
+  planes: 4 * OCTAHEDRON,
+  radiance: 4 * OCTAHEDRON + 6 * FACE,
+  end: 4 * OCTAHEDRON + 12 * FACE,
+} as const;
+
+/** The uniform `grid`. Its lengths are in `unit`s, from `anchor`. */
+export const GRID = {
+  anchor: "vec3f",
+  unit: "f32",
+  /** Zeros until the first round is done. */
+  counts: "vec3u",
+  /** How many probes a layer has. */
+  batch: "u32",
+  /** Where the probes stand along x, y and z. */
+  stops: ["vec4f", MOST_STOPS],
+} as const;
+
+/** The grid's layout, and `blend_at`. */
+export const probeGrid: ShaderInfo = /* @__PURE__ */ (() =>
+  shaderInfo({
+    name: "probeGrid",
+    group: "probes",
+    include: [viewData, cubeFaces],
+    bindings: { grid: { uniform: GRID }, bilinear: { sampler: "linear" } },
+    source: /* wgsl */ `
+const FACE = ${FACE};
+const OCTAHEDRON = ${OCTAHEDRON};
+
+fn luminance(color: vec3f) -> f32 { return dot(color, vec3f(0.2126, 0.7152, 0.0722)); }
+
+// The first texel of a probe's row, and its layer.
+fn row_of(probe: u32) -> vec3u { return vec3u(0, probe % grid.batch * FACE, probe / grid.batch); }
+
+// Where a direction falls among six faces side by side, counting from the first texel's centre.
+fn cube_place(direction: vec3f) -> vec2f {
+  let sides = abs(direction);
+  let axis = select(select(2u, 1u, sides.y >= sides.z), 0u, sides.x >= max(sides.y, sides.z));
+  let along = select(select(direction.z, direction.y, axis == 1), direction.x, axis == 0);
+  let face = 2 * axis + u32(along < 0);
+  let on_face = direction * cube_basis(face);
+  return clamp(on_face.xy / max(on_face.z, 1e-30) * 0.5 + 0.5, vec2f(), vec2f(0.9999)) * (FACE - 1) + vec2f(f32(face * FACE), 0);
+}
+
+// The same in an octahedral map (Cigolle et al., 2014), whose middle is +Y.
+fn octahedral_place(direction: vec3f) -> vec2f {
+  let d = direction / max(dot(abs(direction), vec3f(1)), 1e-30);
+  let folded = (1 - abs(d.zx)) * select(vec2f(-1), vec2f(1), d.xz >= vec2f());
+  return (select(d.xz, folded, d.y < 0) * 0.5 + 0.5) * (OCTAHEDRON - 1);
+}
+
+fn sample_row(tiles: texture_2d_array<f32>, row: vec3u, place: vec2f) -> vec4f {
+  let uv = (vec2f(row.xy) + place + 0.5) / vec2f(textureDimensions(tiles));
+  return textureSampleLevel(tiles, bilinear, uv, row.z, 0);
+}
+
+// The cell that a point lies in, or is nearest to.
+struct Cell { first: vec3u, low: vec3f, high: vec3f }
+
+fn cell_at(position: vec3f) -> Cell {
+  var cell = Cell(vec3u(), grid.stops[0].xyz, grid.stops[1].xyz);
+  let most = max(max(grid.counts.x, grid.counts.y), grid.counts.z);
+  for (var i = 1u; i + 1 < most; i++) {
+    let is_past = (position >= grid.stops[i].xyz) & (vec3u(i + 1) < grid.counts);
+    cell.first += vec3u(is_past);
+    cell.low = select(cell.low, grid.stops[i].xyz, is_past);
+    cell.high = select(cell.high, grid.stops[i + 1].xyz, is_past);
+  }
+  return cell;
+}
+
+fn corner_of(i: u32) -> vec3u { return vec3u(i, i >> 1, i >> 2) & vec3u(1); }
+
+fn probe_at(index: vec3u) -> u32 { return index.x + grid.counts.x * (index.y + grid.counts.y * index.z); }
+
+// How much of a point a probe sees, by the four texels around it. It is exactly 1 only if all of them do. The point is
+// raised from its surface and drawn toward the eye, where there is known to be room.
+fn visibility(planes: texture_2d_array<f32>, row: vec3u, offset: vec3f, normal: vec3f, to_eye: vec3f) -> f32 {
+  let reach = length(offset);
+  let raised = offset + 0.025 * reach * (normal + to_eye);
+  // A texel higher, the probe looks at a wall that stands in the way, and not at the floor in front of it.
+  let place = cube_place(offset + reach * normal * (2.0 / FACE));
+  let first = row.xy + vec2u(place);
+  let hidden = vec4f(
+    dot(textureLoad(planes, first, row.z, 0).xyz, raised),
+    dot(textureLoad(planes, first + vec2u(1, 0), row.z, 0).xyz, raised),
+    dot(textureLoad(planes, first + vec2u(0, 1), row.z, 0).xyz, raised),
+    dot(textureLoad(planes, first + vec2u(1, 1), row.z, 0).xyz, raised)) > vec4f(1);
+  let t = fract(place);
+  let weights = vec4f(1 - t.x, t.x, 1 - t.x, t.x) * vec4f(1 - t.y, 1 - t.y, t.y, t.y);
+  return select(1, 0.999 * dot(weights, vec4f(!hidden)), any(hidden));
+}
+
+// The eight probes around a point, with weights that add up to 1, or to less if hardly any of them sees it.
+struct Blend {
+  first: vec3u,
+  weights: array<f32, 8>,
+  // Their mean in the direction of its normal.
+  diffuse: vec4f,
+}
+
+// \`planes\` has its faces from \`column\` on, and \`light\` its irradiance from 0 on.
+fn blend_at(planes: texture_2d_array<f32>, column: u32, light: texture_2d_array<f32>, position: vec3f, p: Point) -> Blend {
+  let cell = cell_at(position);
+  let t = saturate((position - cell.low) / (cell.high - cell.low));
+  let place = octahedral_place(p.normal);
+  var blend: Blend;
+  blend.first = cell.first;
+  var values: array<vec4f, 8>;
+  var brightest_sure = -1.0;
+  var i = 0u;
+  loop {
+    let corner = corner_of(i);
+    let row = row_of(probe_at(cell.first + corner));
+    let offset = position - select(cell.low, cell.high, corner > vec3u());
+    let shares = select(1 - t, t, corner > vec3u()) + 0.001;
+    let facing = saturate(0.25 - 4 * dot(safe_normalize(offset), p.normal));
+    let seen = visibility(planes, row + vec3u(column, 0, 0), offset, p.face_normal, p.to_eye);
+    let value = sample_row(light, row, place);
+    values[i] = value;
+    blend.weights[i] = shares.x * shares.y * shares.z * (facing * facing + 0.001) * seen * seen;
+    brightest_sure = max(brightest_sure, select(-1, luminance(value.rgb), seen == 1));
+    i++;
+    if (i == 8) { break; }
+  }
+
+  // A probe that sees the point only in part may be looking past the edge of a wall. It must not outshine those that are sure.
+  var sum = 0.0;
+  for (var k = 0; k < 8; k++) {
+    let ratio = saturate((1.5 * brightest_sure + 1e-20) / (luminance(values[k].rgb) + 1e-20));
+    blend.weights[k] *= select(1, ratio * ratio * ratio * ratio, brightest_sure >= 0);
+    sum += blend.weights[k];
+  }
+  for (var k = 0; k < 8; k++) {
+    blend.weights[k] /= max(sum, 1e-12);
+    blend.diffuse += blend.weights[k] * values[k];
+  }
+  return blend;
+}`,
+  }))();

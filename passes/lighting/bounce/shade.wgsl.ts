@@ -1,0 +1,68 @@
+import { type ShaderInfo, shaderInfo } from "../../../shaders/shader_info.ts";
+import { COLUMN, probeGrid } from "./grid.wgsl.ts";
+
+/**
+ * Lights a point from the finished grid. The probes are too coarse to carry the sky's detail, so they carry how much of it
+ * gets through, and what the scene adds to that. Under an open sky, the point then gets just what the environment gives.
+ */
+export const bouncePiece: ShaderInfo = /* @__PURE__ */ (() =>
+  shaderInfo({
+    name: "bounceLight",
+    include: [probeGrid],
+    bindings: { tiles: { texture: "2d-array" } },
+    source: /* wgsl */ `
+// The roughness that the faces stand for, and the glossy tiles. The diffuse ones stand for 1.
+const SHARP = 0.2;
+const GLOSSY = 0.55;
+
+var<private> around: Blend;
+// 1 within the grid. Beyond it, the probes have less and less to say.
+var<private> trust: f32;
+
+fn prepare(p: Point) -> Point {
+  let position = (p.relative + (view.origin - grid.anchor)) / grid.unit;
+  around = blend_at(tiles, ${COLUMN.planes}, tiles, position, p);
+  let last = max(grid.counts, vec3u(1)) - 1;
+  let high = vec3f(grid.stops[last.x].x, grid.stops[last.y].y, grid.stops[last.z].z);
+  let beyond = distance(position, clamp(position, grid.stops[0].xyz, high));
+  trust = select(1 - smoothstep(0.5, 4, beyond), 0, grid.counts.x == 0);
+  return p;
+}
+
+// The mean of two places in the probes' rows, mixed.
+fn gathered(a: vec2f, b: vec2f, share: f32, is_needed: bool) -> vec4f {
+  var sum = vec4f();
+  var i = select(7u, 0u, is_needed);
+  loop {
+    let row = row_of(probe_at(around.first + corner_of(i)));
+    sum += around.weights[i] * mix(sample_row(tiles, row, a), sample_row(tiles, row, b), share);
+    i++;
+    if (i == 8) { break; }
+  }
+  return sum;
+}
+
+// \`light\` is the environment's, and \`open\` the same as the probes would have it.
+fn with_sky(seen: vec4f, open: vec3f, light: vec3f) -> vec3f {
+  return select(mix(light, max(seen.rgb + seen.a * (light - open), vec3f()), trust), light, trust == 0);
+}
+
+fn indirect_diffuse(p: Point, normal: vec3f, light: vec3f) -> vec3f {
+  let place = octahedral_place(normal);
+  let is_other = any(normal != p.normal);
+  var seen = around.diffuse;
+  if (is_other) { seen = gathered(place, place, 0, is_other); }
+  return with_sky(seen, sample_row(tiles, vec3u(${COLUMN.openDiffuse}, 0, 0), place).rgb, light);
+}
+
+fn indirect_specular(p: Point, ray: vec3f, roughness: f32, light: vec3f) -> vec3f {
+  let place = octahedral_place(ray);
+  let is_rough = roughness > GLOSSY;
+  let share = saturate(select((GLOSSY - roughness) / (GLOSSY - SHARP), (roughness - GLOSSY) / (1 - GLOSSY), is_rough));
+  let other = select(cube_place(ray) + vec2f(${COLUMN.radiance}, 0), place, is_rough);
+  let seen = gathered(place + vec2f(${COLUMN.glossy}, 0), other, share, true);
+  let open_glossy = sample_row(tiles, vec3u(${COLUMN.openGlossy}, 0, 0), place).rgb;
+  let open_diffuse = sample_row(tiles, vec3u(${COLUMN.openDiffuse}, 0, 0), place).rgb;
+  return with_sky(seen, mix(open_glossy, select(vec3f(), open_diffuse, is_rough), share), light);
+}`,
+  }))();

@@ -1,0 +1,265 @@
+/**
+ * Looks a point up in the shadow maps.
+ *
+ * There is no bias to tune, since the receiver's own plane says what each texel would hold if nothing stood in the way.
+ * All lengths follow from a texel's size at the point, so the scene's scale plays no part.
+ */
+
+import { sceneLights } from "../../../shaders/lib/lights.wgsl.ts";
+import { type ShaderInfo, shaderInfo } from "../../../shaders/shader_info.ts";
+
+export const MOST_CASCADES = 8;
+
+/** How a light's map is laid out. */
+export const KIND = { none: 0, sun: 1, spot: 2, point: 3 } as const;
+
+/** One of `rows`: where a light's maps are. Light space has its origin at `anchor`, and z along `ahead`. */
+export const SHADOW_ROW = {
+  right: "vec3f",
+  kind: "u32",
+  up: "vec3f",
+  /** Its first layer. */
+  layer: "u32",
+  ahead: "vec3f",
+  /** For a sun, the tangent of its angular radius. For a lamp, that of half a tile's field of view. */
+  tangent: "f32",
+  anchor: "vec3f",
+  /** The index of a sun's last cascade, which holds the whole scene. */
+  last: "u32",
+  /** What rounding to 32 bits took from the anchor. */
+  remainder: "vec3f",
+  /** The least z of anything in the scene. */
+  front: "f32",
+  /** The scale and offset that take a depth to z for a sun, and to 1 / z for a lamp. */
+  decode: "vec2f",
+  cascades: [{
+    /** The centre of its map, and half its sides. */
+    rect: "vec4f",
+    /** The centre and radius of what it is used for. */
+    sphere: "vec4f",
+  }, MOST_CASCADES],
+} as const;
+
+/** Declares `shadow`. */
+export const shadowPiece: ShaderInfo = /* @__PURE__ */ (() =>
+  shaderInfo({
+    name: "shadowMaps",
+    include: [sceneLights],
+    bindings: {
+      rows: { storage: [SHADOW_ROW] },
+      sun_maps: { texture: "2d-array", sample: "depth" },
+      lamp_maps: { texture: "2d-array", sample: "depth" },
+      texels: { sampler: "nearest" },
+      nearer: { sampler: { compare: "greater-equal", magFilter: "linear", minFilter: "linear" } },
+    },
+    source: /* wgsl */ `
+const SEARCH_TAPS = 12;
+const FILTER_TAPS = 32;
+// A turn by the golden angle, which spreads any number of taps evenly.
+const GOLDEN_TURN = mat2x2f(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
+
+// A surface, as a map sees it.
+struct Receiver {
+  // How far to move the point along its normal.
+  lift: f32,
+  // How its z changes from one texel to the next, and the most that z is let fall by within two texels.
+  slope: vec2f,
+  allowance: f32,
+  // The larger side of a texel.
+  texel: f32,
+}
+
+// The plane is followed up to a slope of 2. Any steeper, it would pass in front of real blockers, so the point is lifted
+// clear of it instead. The last part of the lift is for surfaces that curve up.
+fn receiver_of(across: vec2f, facing: f32, texel: vec2f) -> Receiver {
+  let cosine = max(facing, 1e-3);
+  let rise = 2 * dot(abs(across), texel);
+  let allowance = rise / max(cosine, 0.5);
+  let lift = rise - allowance * cosine + 0.35 * (texel.x + texel.y);
+  return Receiver(lift, across * texel / cosine, allowance, max(texel.x, texel.y));
+}
+
+// What the 4 by 4 texels around a point say.
+struct Neighbours {
+  lit: f32,
+  // The weighted sum of the blockers' distances, and the least of them.
+  distances: f32,
+  nearest: f32,
+}
+
+fn cubic_weights(t: f32) -> vec4f {
+  let s = 1 - t;
+  return vec4f(s * s * s, 4 + t * t * (3 * t - 6), 4 + s * s * (3 * s - 6), t * t * t) / 6;
+}
+
+// Adds four texels, in the order of a gather: their z, and their place from the point.
+fn add_texels(sum: Neighbours, r: Receiver, z: f32, stored: vec4f, corner: vec2f, wx: vec2f, wy: vec2f) -> Neighbours {
+  let plane = r.slope.x * (corner.x + vec4f(0, 1, 1, 0)) + r.slope.y * (corner.y + vec4f(1, 1, 0, 0));
+  let distances = z - stored;
+  let is_blocked = distances + clamp(plane, vec4f(-r.allowance), vec4f()) > vec4f();
+  let weights = select(vec4f(), wx.xyyx * wy.yyxx, is_blocked);
+  let near = select(vec4f(1e30), distances, is_blocked);
+  let nearest = min(min(near.x, near.y), min(near.z, near.w));
+  return Neighbours(sum.lit - dot(weights, vec4f(1)), sum.distances + dot(weights, max(distances, vec4f())), min(sum.nearest, nearest));
+}
+
+// Four texels' z. A lamp's map holds its reciprocal.
+fn gather_z(map: texture_depth_2d_array, layer: u32, uv: vec2f, decode: vec2f, is_lamp: bool) -> vec4f {
+  let value = textureGather(map, texels, uv, layer) * decode.x + decode.y;
+  return select(value, 1 / max(value, vec4f(1e-30)), is_lamp);
+}
+
+// The point lies at \`at\`, in texels.
+fn neighbours_of(map: texture_depth_2d_array, layer: u32, decode: vec2f, is_lamp: bool, r: Receiver, at: vec2f, z: f32) -> Neighbours {
+  let to_uv = 1 / vec2f(textureDimensions(map));
+  let middle = floor(at + 0.5);
+  let t = at + 0.5 - middle;
+  let wx = cubic_weights(t.x);
+  let wy = cubic_weights(t.y);
+  var sum = Neighbours(1, 0, 1e30);
+  sum = add_texels(sum, r, z, gather_z(map, layer, (middle + vec2f(-1, -1)) * to_uv, decode, is_lamp), vec2f(-1, -1) - t, wx.xy, wy.xy);
+  sum = add_texels(sum, r, z, gather_z(map, layer, (middle + vec2f(1, -1)) * to_uv, decode, is_lamp), vec2f(1, -1) - t, wx.zw, wy.xy);
+  sum = add_texels(sum, r, z, gather_z(map, layer, (middle + vec2f(-1, 1)) * to_uv, decode, is_lamp), vec2f(-1, 1) - t, wx.xy, wy.zw);
+  sum = add_texels(sum, r, z, gather_z(map, layer, (middle + vec2f(1, 1)) * to_uv, decode, is_lamp), vec2f(1, 1) - t, wx.zw, wy.zw);
+  return sum;
+}
+
+// A filter blurs light across the edge of a shadow. Where the blocker is close, as in the corner of a room, that would be
+// a leak, so there all the blur is moved to the lit side. On the edge itself, it gives up to 0.8, or 0.96 at a corner.
+fn hard_shadow(sum: Neighbours, r: Receiver) -> f32 {
+  let contact = saturate(2 - sum.nearest / (32 * r.texel));
+  let lit = saturate(sum.lit * 1.0001 - 0.0001);
+  return mix(lit, saturate((lit - 0.8) * 5) * saturate((lit - 0.8) * 5), contact);
+}
+
+// The mean distance of the blockers that the sun's disc may reach (Fernando, "Percentage-closer soft shadows", 2005).
+fn blocker_distance(light: u32, layer: u32, r: Receiver, at: vec2f, z: f32, texel: vec2f, sum: Neighbours) -> f32 {
+  let spread = rows[light].tangent;
+  let decode = rows[light].decode;
+  let reach = 1.25 * spread * max(z - rows[light].front, 0);
+  let last = vec2f(textureDimensions(sun_maps)) - 1;
+  var weight = 4 * (1 - sum.lit);
+  var distances = 4 * sum.distances;
+  var direction = vec2f(1, 0);
+  var taps = select(0, SEARCH_TAPS, reach > min(texel.x, texel.y));
+  loop {
+    let radius = reach * f32(taps) / SEARCH_TAPS;
+    let offset = direction * radius / texel;
+    let stored = textureLoad(sun_maps, vec2u(clamp(at + offset, vec2f(), last)), layer, 0) * decode.x + decode.y;
+    let distance = z - stored;
+    let counts = taps > 0 && 2 * spread * distance > radius && distance + min(dot(r.slope, offset), 0) > dot(abs(r.slope), vec2f(1));
+    weight += select(0.0, 1.0, counts);
+    distances += select(0, distance, counts);
+    direction = GOLDEN_TURN * direction;
+    taps--;
+    if (taps <= 0) { break; }
+  }
+  return distances / max(weight, 1e-6);
+}
+
+// The share of a disc of that radius, in texels, that is lit.
+fn soft_shadow(light: u32, layer: u32, r: Receiver, at: vec2f, z: f32, radius: vec2f, is_needed: bool) -> f32 {
+  let decode = rows[light].decode;
+  let to_uv = 1 / vec2f(textureDimensions(sun_maps));
+  // The sun is never steeper on the plane than its own radius, and a tap also reads the texels beside it.
+  let slope = r.slope * min(1, r.texel / (2 * rows[light].tangent * length(r.slope) + 1e-30));
+  let margin = dot(abs(slope), vec2f(1));
+  var lit = 0.0;
+  var direction = vec2f(1, 0);
+  var taps = select(0, FILTER_TAPS, is_needed);
+  loop {
+    let offset = direction * sqrt(max(f32(taps) - 0.5, 0) / FILTER_TAPS) * radius;
+    let depth = (z + min(dot(slope, offset), 0) - margin - decode.y) / decode.x;
+    lit += textureSampleCompareLevel(sun_maps, nearer, (at + offset) * to_uv, layer, max(depth, 0));
+    direction = GOLDEN_TURN * direction;
+    taps--;
+    if (taps <= 0) { break; }
+  }
+  return lit / FILTER_TAPS;
+}
+
+// Positions and normals are in light space, with y down the map.
+fn cascade_shadow(light: u32, cascade: u32, position: vec3f, normal: vec3f) -> f32 {
+  let rect = rows[light].cascades[cascade].rect;
+  let layer = rows[light].layer + cascade;
+  let size = vec2f(textureDimensions(sun_maps));
+  let texel = 2 * rect.zw / size;
+  let r = receiver_of(normal.xy, -normal.z, texel);
+  let lifted = position + r.lift * normal;
+  let at = (lifted.xy - rect.xy) / texel + size / 2;
+  // Nothing lies beyond the far plane, at which an empty texel is.
+  let z = min(lifted.z, rows[light].decode.y);
+
+  let sum = neighbours_of(sun_maps, layer, rows[light].decode, false, r, at, z);
+  let radius = rows[light].tangent * blocker_distance(light, layer, r, at, z, texel, sum) / texel;
+  let softness = smoothstep(1, 2.5, max(radius.x, radius.y));
+  let soft = soft_shadow(light, layer, r, at, z, max(radius, vec2f(1)), softness > 0);
+  return select(1, mix(hard_shadow(sum, r), soft, softness), all(at > vec2f()) && all(at < size));
+}
+
+// Takes the finest cascade that holds the point, and toward its rim fades to the next.
+fn sun_shadow(light: u32, position: vec3f, normal: vec3f) -> f32 {
+  let last = rows[light].last;
+  var cascade = 0u;
+  var share = 1.0;
+  loop {
+    let sphere = rows[light].cascades[cascade].sphere;
+    share = select(saturate(8 - 8 * distance(position, sphere.xyz) / sphere.w), 1, cascade == last);
+    if (share > 0) { break; }
+    cascade++;
+  }
+  var lit = 0.0;
+  var left = 1.0;
+  loop {
+    lit += share * cascade_shadow(light, cascade, position, normal);
+    left -= share;
+    share = left;
+    cascade++;
+    if (left <= 0) { break; }
+  }
+  return lit;
+}
+
+// A point light has a tile for each way along each axis, three by two. A spot has one, of two by two.
+fn lamp_shadow(light: u32, position: vec3f, normal: vec3f) -> f32 {
+  let is_point = rows[light].kind == ${KIND.point};
+  let tile_size = f32(textureDimensions(lamp_maps).y) * select(1, 0.5, is_point);
+  var p = position;
+  var n = normal;
+  var tile = vec2f();
+  let sides = abs(position);
+  if (is_point && sides.x >= max(sides.y, sides.z)) {
+    p = p.yzx;
+    n = n.yzx;
+    tile.x = 1;
+  } else if (is_point && sides.y >= sides.z) {
+    p = p.zxy;
+    n = n.zxy;
+    tile.x = 2;
+  }
+  if (is_point && p.z < 0) {
+    p *= vec3f(-1, 1, -1);
+    n *= vec3f(-1, 1, -1);
+    tile.y = 1;
+  }
+
+  let step = 2 * rows[light].tangent / tile_size;
+  let z = max(p.z, 1e-30);
+  let r = receiver_of(n.xy, -dot(n, p) / z, vec2f(step * z));
+  let lifted = p + r.lift * n;
+  let inside = clamp(lifted.xy / (step * max(lifted.z, 1e-30)) + tile_size / 2, vec2f(2), vec2f(tile_size - 2));
+  let sum = neighbours_of(lamp_maps, rows[light].layer, rows[light].decode, true, r, tile * tile_size + inside, lifted.z);
+  return hard_shadow(sum, r);
+}
+
+fn shadow(light: u32, p: Point) -> f32 {
+  let kind = rows[light].kind;
+  let basis = mat3x3f(rows[light].right, -rows[light].up, rows[light].ahead);
+  let position = (p.relative + ((view.origin - rows[light].anchor) - rows[light].remainder)) * basis;
+  let normal = p.face_normal * basis;
+  var lit = 1.0;
+  if (kind == ${KIND.sun}) { lit = sun_shadow(light, position, normal); }
+  if (!LIGHTING_SUN_ONLY && kind > ${KIND.sun}) { lit = lamp_shadow(light, position, normal); }
+  return lit;
+}`,
+  }))();
