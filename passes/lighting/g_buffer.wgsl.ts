@@ -25,6 +25,7 @@ fn g_buffer_point(pixel: vec2f, depth: f32, albedo: vec4f, normal: vec3f, materi
   p.occlusion = material.r;
   p.roughness = material.g;
   p.metallic = material.b;
+  p.normal_step = select(0, 4 * (1 - material.a) * (1 - material.a), material.a > 0.5);
   p.emissive = emissive;
   return p;
 }`,

@@ -19,7 +19,10 @@ export interface SceneOutputs {
   readonly normal?: Texture;
   /** The same of its triangle, on the camera's side. */
   readonly faceNormal?: Texture;
-  /** Its occlusion, roughness and metallic; and in alpha 1, or 0 if it shows its albedo whatever the light. */
+  /**
+   * Its occlusion, roughness and metallic. Alpha is 0 if it shows its albedo whatever the light, and else above 0.5: 1
+   * where it is flat, and less the more it curves within the pixel.
+   */
   readonly material?: Texture;
   /** The light that it gives off. */
   readonly emissive?: Texture;

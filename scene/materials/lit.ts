@@ -21,7 +21,10 @@ const blinnPhong = /* @__PURE__ */ shaderInfo({
 fn blinn_phong(p: Point, light: Incoming, specular: vec3f, shininess: f32) -> vec3f {
   let n_dot_l = max(dot(p.normal, light.to_light), 0);
   let n_dot_h = max(dot(p.normal, safe_normalize(light.to_light + p.to_eye)), 1e-6);
-  return light.color * (p.albedo * n_dot_l + specular * (pow(n_dot_h, shininess) * saturate(n_dot_l * 16)));
+  // It is nearly a Gaussian of variance 1 / shininess, to which the blurs add theirs. It dims as much as it widens.
+  let exponent = shininess / (1 + max(shininess, 0) * (pixel_blur(p) / 2 + disc_blur(light) / 4));
+  let highlight = pow(n_dot_h, exponent) * (max(exponent, 0) + 1) / (max(shininess, 0) + 1);
+  return light.color * (p.albedo * n_dot_l + specular * (highlight * saturate(n_dot_l * 16)));
 }`,
 });
 

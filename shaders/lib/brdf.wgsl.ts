@@ -69,20 +69,61 @@ fn fitted_dfg(n_dot_v: f32, roughness: f32) -> vec2f {
   return vec2f(reflected - bias, bias);
 }
 
+// D_GGX, averaged over a disc of normals. Near its peak GGX is the kernel of a form factor, with alpha as the height, so
+// this is the form factor of a disc, over its area. With a radius of 0 it is D_GGX itself.
+fn D_GGX_disc(sin2: f32, a2: f32, radius2: f32) -> f32 {
+  let r2 = radius2 * (1 - a2);
+  let a = a2 + sin2 * (1 - a2) - r2;
+  let q = sqrt(a * a + 4 * r2 * a2);
+  // The same fraction in two forms, each of which is free of cancellation on its side of the rim.
+  let fraction = select(vec2f(q - a, 2 * r2), vec2f(2 * a2, q + a), a > 0);
+  return fraction.x / (3.14159265 * q * fraction.y);
+}
+
+// A disc of normals whose rim falls off as a Gaussian does. While it is narrow it integrates to 1. The last factor
+// keeps a wide one from gathering too much where a surface turns away, and its normal steps further.
+fn D_soft_disc(sin2: f32, blur2: f32, radius2: f32) -> f32 {
+  let area = radius2 + blur2;
+  let rim = min(blur2 + sqrt(radius2 * blur2), area);
+  return exp(min(area - rim - sin2, 0) / rim) / (3.14159265 * area) * (1 - sin2);
+}
+
+// pi D V (n.l), averaged over the pixel and over the light's disc. A wider GGX would keep the energy too, but its long
+// tail would put a halo around the highlight. So it gets only the share that gives the surface's own tail, and a soft
+// disc gets the rest.
+fn ggx_lobe(p: Point, normal: vec3f, roughness: f32, light: Incoming) -> f32 {
+  let disc = disc_blur(light);
+  let radius = sqrt(disc);
+  // A light without a width needs a little roughness to show at all, and one with a width a soft rim.
+  let alpha = max(roughness * roughness, max(0.002 - radius, 1e-5));
+  let a2 = min(alpha * alpha + pixel_blur(p) + min(0.1 * disc, 1e-6), 1);
+
+  // At an oblique angle, normals see the disc stretched across the plane of incidence, by 1 / (v.h).
+  let halfway = safe_normalize(light.to_light + p.to_eye);
+  let cos2 = max(0.5 + 0.5 * dot(light.to_light, p.to_eye), 1e-4);
+  let wide = a2 + disc / cos2;
+  let sideways = dot(normal, cross(light.to_light, p.to_eye)) / (2 * cos2);
+  let off_peak = cross(normal, halfway);
+  let sin2 = select(1, max(dot(off_peak, off_peak) - sideways * sideways * disc / wide, 0), dot(normal, halfway) > 0);
+  let tail = saturate(alpha * alpha / a2);
+  let D = (D_soft_disc(sin2, a2, disc) * (1 - tail) + D_GGX_disc(sin2, a2, disc) * tail) * sqrt((a2 + disc) / wide);
+
+  let n_dot_v = clamp(dot(normal, p.to_eye), 1e-4, 1);
+  let n_dot_l = saturate(dot(normal, light.to_light));
+  return 3.14159265 * D * V_SmithGGXCorrelated(n_dot_v, n_dot_l, sqrt(a2)) * n_dot_l;
+}
+
 // A light's colour has pi in it: 1 makes a white matte surface that faces it show 1.
 fn pbr_direct(p: Point, light: Incoming) -> vec3f {
-  let alpha = max(p.roughness * p.roughness, 0.002);
-  let halfway = safe_normalize(light.to_light + p.to_eye);
-  let n_dot_v = clamp(dot(p.normal, p.to_eye), 1e-4, 1);
   let n_dot_l = saturate(dot(p.normal, light.to_light));
-  let n_dot_h = saturate(dot(p.normal, halfway));
-  let v_dot_h = dot(p.to_eye, halfway);
-  let dfg = fitted_dfg(n_dot_v, p.roughness);
+  let v_dot_h = dot(p.to_eye, safe_normalize(light.to_light + p.to_eye));
+  let dfg = fitted_dfg(clamp(dot(p.normal, p.to_eye), 1e-4, 1), p.roughness);
 
-  let lobe = 3.14159265 * D_GGX(n_dot_h, alpha) * V_SmithGGXCorrelated(n_dot_v, n_dot_l, alpha);
+  let lobe = ggx_lobe(p, p.normal, p.roughness, light);
   let f0 = vec3f(DIELECTRIC_F0);
-  let dielectric = lobe * F_Schlick(f0, v_dot_h) * multiple_scattering_gain(f0, dfg) + diffuse_albedo(p.albedo, dfg);
+  let diffuse = diffuse_albedo(p.albedo, dfg) * n_dot_l;
+  let dielectric = lobe * F_Schlick(f0, v_dot_h) * multiple_scattering_gain(f0, dfg) + diffuse;
   let metal = lobe * F_Schlick(p.albedo, v_dot_h) * multiple_scattering_gain(saturate(p.albedo), dfg);
-  return light.color * n_dot_l * mix(dielectric, metal, p.metallic);
+  return light.color * mix(dielectric, metal, p.metallic);
 }`,
 });

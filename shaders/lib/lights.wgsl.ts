@@ -40,6 +40,17 @@ fn incoming_relative(i: u32, relative: vec3f) -> Incoming {
   return Incoming(to_light, light.color * (saturate(1 - reach * reach) * cone * cone / distance_squared), light.spread);
 }
 
+// A highlight is blurred by the pixel and by the light's own disc. These give the square of each one's radius, as an
+// angle between normals. A Gaussian of that radius adds up to the same light wherever it lies among the pixels.
+fn pixel_blur(p: Point) -> f32 { return 0.75 * p.normal_step * p.normal_step; }
+
+// A disc that is too bright for half floats is widened, as in an environment's cube, so that it keeps its energy.
+fn disc_blur(light: Incoming) -> f32 {
+  let own = light.spread * light.spread;
+  let tan_squared = clamp(max(light.color.r, max(light.color.g, light.color.b)) / 60000, own, 16 * own);
+  return 0.25 * tan_squared / (1 + tan_squared);
+}
+
 fn incoming_at(i: u32, p: Point) -> Incoming { return incoming_relative(i, p.relative); }
 
 fn incoming(i: u32, world: vec3f) -> Incoming { return incoming_relative(i, world - view.origin); }`,

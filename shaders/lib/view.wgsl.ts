@@ -31,6 +31,7 @@ struct Point {
   to_eye: vec3f,
   normal: vec3f,
   face_normal: vec3f, // of the triangle itself, on the eye's side
+  normal_step: f32, // how far a curved surface's normal turns from one pixel to the next, in radians
   pixel: vec2f,
   albedo: vec3f,
   alpha: f32,
@@ -54,6 +55,15 @@ fn face_normal_of(p: Point, step_x: vec3f, step_y: vec3f) -> vec3f {
 // Where the eye sees a nearby position on a point's triangle. Some drivers put a centroid a little off it.
 fn along_face(p: Point, nearby: vec3f) -> vec3f {
   return nearby + p.to_eye * dot(p.face_normal, p.relative - nearby) / max(dot(p.face_normal, p.to_eye), 1e-4);
+}
+
+// A normal_step, from the derivatives of the mesh's normal. Toward a silhouette they grow without bound, though the
+// normal has little further to turn. Their part across the line of sight does not, and so it sets a limit.
+fn normal_step_of(p: Point, change_x: vec3f, change_y: vec3f) -> f32 {
+  let whole = vec2f(dot(change_x, change_x), dot(change_y, change_y));
+  let along_sight = vec2f(dot(change_x, p.to_eye), dot(change_y, p.to_eye));
+  let squared = min(whole, 9 * (whole - along_sight * along_sight));
+  return sqrt(clamp(max(squared.x, squared.y) - 1e-10, 0, 0.5));
 }
 
 // A point of a white, matte surface.

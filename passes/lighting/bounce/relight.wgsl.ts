@@ -55,7 +55,7 @@ fn hit_of(probe: u32, texel: vec2u) -> Hit {
   p.albedo = textureLoad(albedo, at, row.z, 0).rgb;
   p.roughness = numbers.g;
   p.metallic = numbers.b;
-  return Hit(z == 0, offset, numbers.a, p);
+  return Hit(z == 0, offset, ceil(numbers.a), p);
 }
 
 // The share of light from all around that it sends on. A dielectric's coat reflects about a twentieth.

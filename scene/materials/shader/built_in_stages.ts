@@ -74,6 +74,7 @@ export class BuiltInStages implements MaterialStages {
     const hookSetsAlpha = !!hook && attributes.includes("alpha") && writer.mayChangeAlpha(hook, "surface");
     const runsHook = hook && (isLookedAt || hookSetsAlpha || writer.hasEffects(hook, "surface"));
     const needsFaceNormal = outputs.includes("faceNormal") || (color && !!writer.request.lighting);
+    const needsNormalStep = this.#program.environment === "light" && attributes.includes("material");
     if (!attributes.length && !runsHook && !needsFaceNormal) return "";
     const maps = this.#program.maps.filter(({ name }) =>
       runsHook || MAPS[name].feeds.some((attribute) => attributes.includes(attribute))
@@ -83,6 +84,7 @@ export class BuiltInStages implements MaterialStages {
     const statements = [
       this.#basePoint(),
       needsFaceNormal ? writer.io.setFaceNormal : "",
+      needsNormalStep ? writer.io.setNormalStep : "",
       ...maps.map((map) => this.#applyMap(map, bound!, { hookSetsAlpha })),
       `p.normal *= select(-1.0, 1.0, ${writer.io.builtin("fragment", "front_facing", "bool")});`,
     ];

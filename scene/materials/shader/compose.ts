@@ -69,8 +69,11 @@ function outputOf({ io }: ShaderWriter, { name, unsigned }: Output, shown: Mater
       return ["vec4f", `vec4f(${unsigned ? "p.normal * 0.5 + 0.5" : "p.normal"}, 1)`];
     case "faceNormal":
       return ["vec4f", `vec4f(${unsigned ? "p.face_normal * 0.5 + 0.5" : "p.face_normal"}, 1)`];
-    case "material":
-      return ["vec4f", `vec4f(p.occlusion, p.roughness, p.metallic, ${Number(shown.takesLight)})`];
+    case "material": {
+      // A deferred pass needs the normal's step to filter highlights as the forward pass does.
+      const lit = shown.takesLight ? "1 - sqrt(p.normal_step) / 2" : "0";
+      return ["vec4f", `vec4f(p.occlusion, p.roughness, p.metallic, ${lit})`];
+    }
     case "emissive":
       return ["vec4f", "vec4f(min(p.emissive, vec3f(65504)), 1)"];
     case "velocity": {

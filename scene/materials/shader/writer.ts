@@ -57,6 +57,12 @@ export class StageInterface {
     return `${statement} p.relative = along_face(p, ${this.centroid("relative", "vec3f", "relative")});`;
   }
 
+  /** A statement that gives the point `p` its `normal_step`. Centroids would disturb the derivatives. */
+  get setNormalStep(): string {
+    const normal = this.surfaceMember(1);
+    return `p.normal_step = normal_step_of(p, dpdx(${normal}), dpdy(${normal}));`;
+  }
+
   /** Both UV sets, at the pixel's centre, as derivatives need. */
   get uvs(): string {
     return this.varying("uvs", "vec4f", "vec4f(s.uv, s.uv1)");
