@@ -82,6 +82,7 @@ export * from "./passes/scene/scene_passes.ts";
 export { type SceneBuffers, sceneBuffers } from "./passes/scene/scene_tables.ts";
 export * from "./passes/lighting/g_buffer.wgsl.ts";
 export * from "./passes/lighting/lighting_values.ts";
+export * from "./passes/lighting/occlusion/ambient_occlusion.ts";
 export * from "./passes/lighting/sun.ts";
 export * from "./passes/lighting/bounce/bounce_light.ts";
 export * from "./passes/lighting/shadows/shadow_maps.ts";

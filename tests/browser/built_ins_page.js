@@ -139,6 +139,16 @@ function* graphs() {
       yield [`scenePasses ${name} ${samples}`, [view.target, ...Object.values(more.outputs ?? {})], passes];
     }
   }
+  for (const samples of [1, 4]) {
+    const depth = flat("depth", "depth32float", { samples }), normal = flat("normal", "rgb10a2unorm", { samples });
+    const occlusion = core.ambientOcclusion({ scene: hooked, camera, depth, normal, scale: samples === 1 ? 0.5 : 1 });
+    const frame = flat("frame", "rgba16float", { samples });
+    yield [`ambientOcclusion ${samples}`, [frame], [
+      scenePass({ scene: hooked, camera, depth, outputs: { normal } }),
+      occlusion,
+      scenePass({ scene: hooked, camera, target: frame, depth: depth.next(), lighting: [occlusion] }),
+    ]];
+  }
   yield ["deferred lighting", [target], [
     light,
     core.fullscreenPass("light", {
