@@ -6,10 +6,10 @@ import {
   write,
 } from "ktx-parse";
 import { toFloats } from "../gpu/texels.ts";
-import type { TextureData } from "../gpu/texture_data.ts";
+import type { Texels, TextureData } from "../gpu/texture_data.ts";
 import { toFile } from "./cube.ts";
 import { fileBytes, isDisplayBytes } from "./encodable.ts";
-import { bytesOf, layerBytes, mapLevels } from "./pixels.ts";
+import { bytesOf, layerBytes, mapLevels, texelsOf } from "./pixels.ts";
 import { sanitize } from "./sanitize.ts";
 
 // From the Khronos Data Format Specification: channel numbers, qualifiers of a sample, and transfer functions.
@@ -41,10 +41,19 @@ const OUTPUTS: Partial<Record<string, { vkFormat: VKFormat; typeSize: number; sa
   },
 };
 
-/** A KTX2 file of an uncompressed cube and its mips. */
-export function writeKtx2(cube: TextureData): Uint8Array {
-  const file = toFile(storable(cube)), { vkFormat, typeSize, samples } = OUTPUTS[file.format]!;
-  sanitize(file);
+function facesOf(image: TextureData): number[] {
+  return image.dimension === "cube" ? [0, 1, 2, 3, 4, 5] : [0];
+}
+
+/** A KTX2 file of an uncompressed cube or 2D image, and its mips. */
+export function writeKtx2(image: TextureData): Uint8Array {
+  const isCube = image.dimension === "cube";
+  const stored = storable(image);
+  const copy = (level: Texels) => texelsOf(stored.format, new Uint8Array(bytesOf(level)));
+  const file = isCube ? toFile(stored) : mapLevels(stored, copy);
+  const { vkFormat, typeSize, samples } = OUTPUTS[file.format]!;
+  // A cube is light, and a 2D image may be signed data.
+  sanitize(file, !isCube);
   const container = createDefaultContainer();
   const levels = [file.data, ...file.mips ?? []].map((level) => {
     return { levelData: bytesOf(level) as Uint8Array<ArrayBuffer>, uncompressedByteLength: level.byteLength };
@@ -55,7 +64,7 @@ export function writeKtx2(cube: TextureData): Uint8Array {
     typeSize,
     pixelWidth: file.width,
     pixelHeight: file.height,
-    faceCount: 6,
+    faceCount: facesOf(file).length,
     levelCount: levels.length,
     levels,
     dataFormatDescriptor: [{
@@ -69,19 +78,21 @@ export function writeKtx2(cube: TextureData): Uint8Array {
   });
 }
 
-function isOpaque(cube: TextureData): boolean {
-  return [0, 1, 2, 3, 4, 5].every((layer) => toFloats(cube, { layer }).every((value, i) => i % 4 < 3 || value >= 1));
+function isOpaque(image: TextureData): boolean {
+  return facesOf(image).every((layer) => toFloats(image, { layer }).every((value, i) => i % 4 < 3 || value >= 1));
 }
 
-/** The cube in one of the `OUTPUTS`. 8-bit colour is made straight; floats keep their values, and the file says how. */
-function storable(cube: TextureData): TextureData {
-  if (isDisplayBytes(cube.format)) {
-    return { ...mapLevels(cube, (level) => fileBytes(cube, level)), format: "rgba8unorm-srgb", premultiplied: false };
+/** The image in one of the `OUTPUTS`. 8-bit colour is made straight; floats keep their values, and the file says how. */
+function storable(image: TextureData): TextureData {
+  if (isDisplayBytes(image.format)) {
+    return { ...mapLevels(image, (level) => fileBytes(image, level)), format: "rgba8unorm-srgb", premultiplied: false };
   }
-  if (OUTPUTS[cube.format]) return cube;
-  const floats = mapLevels(cube, (_, mip) => {
-    const size = layerBytes({ ...cube, format: "rgba32float" }, mip) / 4, level = new Float32Array(size * 6);
-    for (let layer = 0; layer < 6; layer++) level.set(toFloats(cube, { mip, layer }), layer * size);
+  if (OUTPUTS[image.format]) return image;
+  const faces = facesOf(image);
+  const floats = mapLevels(image, (_, mip) => {
+    const size = layerBytes({ ...image, format: "rgba32float" }, mip) / 4;
+    const level = new Float32Array(size * faces.length);
+    for (const layer of faces) level.set(toFloats(image, { mip, layer }), layer * size);
     return level;
   });
   return { ...floats, format: "rgba32float" };

@@ -1,8 +1,9 @@
 import { toFloats } from "../gpu/texels.ts";
 import type { TextureData } from "../gpu/texture_data.ts";
-import { mirroredLevel } from "./cube.ts";
-import { AssetError } from "./error.ts";
-import { bytesOf, isCompressed, layerBytes } from "./pixels.ts";
+import { fileFace, mirroredLevel } from "./cube.ts";
+import { checkEncodable } from "./encodable.ts";
+import { AssetError, naming } from "./error.ts";
+import { bytesOf, isCompressed, layerBytes, texelsOf } from "./pixels.ts";
 
 /** A way of laying six faces out in one image. */
 interface Layout {
@@ -67,6 +68,29 @@ export function unfold(image: TextureData, mustBeCube: boolean): TextureData {
     return [image.data, { first: y * width + x, stride: width, size, upsideDown: hanging && face === 5 }];
   });
   return { format, width: size, height: size, dimension: "cube", data };
+}
+
+/**
+ * Lays the first mip of an uncompressed cube out as a horizontal cross, for `savePng` or `saveHdr`. Its faces are in the
+ * left-handed file convention, and its spare cells are zero.
+ */
+export function toCross(cube: TextureData): Promise<TextureData> {
+  return naming("make", "a cross", () => {
+    checkEncodable(cube, "cube");
+    const [{ columns, rows, cells }] = LAYOUTS;
+    const { format, width: size, premultiplied } = cube;
+    const faceRowBytes = layerBytes(cube) / size;
+    const cross = new Uint8Array(layerBytes(cube) * columns * rows);
+    for (const [face, cell] of cells.entries()) {
+      const bytes = bytesOf(fileFace(cube, face).data);
+      const top = Math.floor(cell / columns) * size;
+      for (let y = 0; y < size; y++) {
+        const row = bytes.subarray(y * faceRowBytes, (y + 1) * faceRowBytes);
+        cross.set(row, ((top + y) * columns + cell % columns) * faceRowBytes);
+      }
+    }
+    return { format, width: columns * size, height: rows * size, data: texelsOf(format, cross), premultiplied };
+  });
 }
 
 /** How many of the cells that hold no face share one flat colour. */

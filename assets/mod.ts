@@ -21,6 +21,7 @@
  * @module
  */
 export { AssetError, type AssetErrorCode } from "./error.ts";
+export { toCross } from "./layout.ts";
 export { loadSky, loadTexture, type SkyOptions, type TextureFileOptions } from "./load.ts";
 export type { Model, ModelOptions } from "./gltf/model.ts";
 export { loadModel } from "./model.ts";
@@ -29,6 +30,7 @@ export {
   encodeKtx2,
   encodePng,
   type FacesOptions,
+  type Ktx2Options,
   saveBytes,
   saveFaces,
   saveHdr,

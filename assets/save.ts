@@ -16,9 +16,15 @@ async function hdr(image: TextureData): Promise<Uint8Array> {
   return (await import("./radiance_encode.ts")).writeRadiance(image);
 }
 
-async function ktx2(cube: TextureData): Promise<Uint8Array> {
-  checkEncodable(cube, "cube");
-  return (await import("./ktx2_encode.ts")).writeKtx2(cube);
+/** Options of {@linkcode encodeKtx2} and {@linkcode saveKtx2}. */
+export interface Ktx2Options {
+  /** What the image must be. Default `"cube"`, so that a panorama is not saved where engines expect a cube. */
+  readonly dimension?: "cube" | "2d";
+}
+
+async function ktx2(image: TextureData, { dimension = "cube" }: Ktx2Options): Promise<Uint8Array> {
+  checkEncodable(image, dimension);
+  return (await import("./ktx2_encode.ts")).writeKtx2(image);
 }
 
 function save(target: string | URL, bytes: () => Promise<Uint8Array>): Promise<void> {
@@ -45,11 +51,11 @@ export function encodeHdr(image: TextureData): Promise<Uint8Array> {
 }
 
 /**
- * A cube and its mips as a KTX2 file, in the left-handed file convention. `rgba16float`, `rgba32float` and
- * `rgb9e5ufloat` stay as they are, 8-bit colour is stored as sRGB, and other formats become `rgba32float`.
+ * A cube, in the left-handed file convention, or a 2D image, with its mips as a KTX2 file. `rgba16float`, `rgba32float`
+ * and `rgb9e5ufloat` stay as they are, 8-bit colour is stored as sRGB, and other formats become `rgba32float`.
  */
-export function encodeKtx2(cube: TextureData): Promise<Uint8Array> {
-  return naming("encode", "a KTX2 file", () => ktx2(cube));
+export function encodeKtx2(image: TextureData, options: Ktx2Options = {}): Promise<Uint8Array> {
+  return naming("encode", "a KTX2 file", () => ktx2(image, options));
 }
 
 /** Writes any file, such as a report, whole or not at all, and creates its folder. */
@@ -68,8 +74,8 @@ export function saveHdr(path: string | URL, image: TextureData): Promise<void> {
 }
 
 /** Writes what {@linkcode encodeKtx2} gives, whole or not at all, and creates its folder. */
-export function saveKtx2(path: string | URL, cube: TextureData): Promise<void> {
-  return save(path, () => ktx2(cube));
+export function saveKtx2(path: string | URL, image: TextureData, options: Ktx2Options = {}): Promise<void> {
+  return save(path, () => ktx2(image, options));
 }
 
 /** Options of {@linkcode saveFaces}. */

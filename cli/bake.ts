@@ -1,20 +1,24 @@
-import { basename, join, resolve } from "node:path";
-import { type Model, saveFaces, saveKtx2, type TextureData } from "../assets/mod.ts";
+import { basename } from "node:path";
+import type { Model, TextureData } from "../assets/mod.ts";
 import {
   cubeCapture,
-  diffuseIrradiance,
-  generateMips,
   panoramaToCube,
   type Pass,
-  prefilterGgx,
   type RenderGraph,
   Scene,
   scenePass,
   skybox,
   skyLight,
-  type Texture,
-  texture,
 } from "../mod.ts";
+import { checkNoFurtherMip, type Destination, destinationOf, mostSizeOf, replacedPathsOf } from "./bake_destination.ts";
+import {
+  brdfProduct,
+  type CubeOptions,
+  cubeProduct,
+  harmonicsProduct,
+  type LightSource,
+  type Product,
+} from "./bake_products.ts";
 import { floatFormatFor } from "./bright_sky.ts";
 import { choice, degrees, input, layout, output, parse, point, report, side, UsageError } from "./flags.ts";
 import { planes } from "./framing.ts";
@@ -22,8 +26,11 @@ import { isDisplaySky, type Job } from "./job.ts";
 import { isSame } from "./outputs.ts";
 
 const FLAGS = {
-  // A picture's name would make a folder of that name, which nobody means.
-  out: output("a folder, or a path that ends in .ktx2", /^(?!.*\.(png|jpe?g|webp|hdr|exr|dds|ktx)$)./is),
+  // Another picture's name would make a folder of that name, which nobody means.
+  out: output("a folder, or a path that ends in .ktx2, .hdr or .png", /^(?!.*\.(jpe?g|webp|exr|dds|ktx)$)./is),
+  as: choice("panorama", "cross"),
+  sh: output("a path that ends in .json", /\.json$/i),
+  brdf: output("a path that ends in .ktx2, .hdr or .png", /\.(ktx2|hdr|png)$/i),
   layout,
   size: side,
   format: choice("png", "hdr"),
@@ -34,98 +41,139 @@ const FLAGS = {
   report,
 } as const;
 
-const FACES = ["px", "nx", "py", "ny", "pz", "nz"];
+type Flags = ReturnType<typeof parse<typeof FLAGS>>;
 
-/** The largest face in each format. Twice as large would be past what `loadSky` reads back. */
-const MOST_SIZE = { hdr: 4096, png: 8192 };
-
-/** As many as a face of 16384 pixels has. */
-const MOST_MIPS = 15;
-
-/** The files that `saveFaces` makes. */
-function facePaths(out: string, format: string, mips: number): string[] {
-  const folders = Array.from({ length: mips }, (_, mip) => mip ? join(out, `mip${mip}`) : out);
-  return folders.flatMap((folder) => FACES.map((face) => join(folder, `${face}.${format}`)));
+/** What the command has read. */
+interface Loaded {
+  readonly sky: TextureData;
+  readonly model?: Model;
 }
 
-function capture(target: Texture, sky: TextureData, model: Model, position: number[], rotation?: number): Pass[] {
-  const scene = new Scene(), environment = skyLight({ source: sky, rotation });
-  scene.add(model);
-  return [
-    environment,
-    cubeCapture({
-      target,
-      position,
-      samples: 4,
-      ...planes(model.bounds, position),
-      passes: ({ target, depth, camera }) => [
-        skybox({ target, camera, sky, rotation }),
-        scenePass({ target: target.next("scene"), depth, camera, scene, environment }),
-      ],
-    }),
-  ];
-}
+/** The table is smooth, so the usual size is enough for any use. */
+const BRDF_SIZE = { usual: 128, most: 1024 };
 
-/** Reads a cube back one face at a time, so that it is never in staging memory whole. */
-async function readCube(graph: RenderGraph, cube: Texture, job: Job): Promise<TextureData> {
-  let levels: Uint8Array[] | undefined;
-  for (let face = 0; face < 6; face++) {
-    const { data, mips = [] } = await graph.read(cube.layer(face)), parts = [data, ...mips];
-    job.progress("reading back", 0.5 + face / 60);
-    levels ??= parts.map(({ byteLength }) => new Uint8Array(6 * byteLength));
-    for (const [mip, { buffer, byteOffset, byteLength }] of parts.entries()) {
-      levels[mip].set(new Uint8Array(buffer, byteOffset, byteLength), face * byteLength);
-    }
+function checkFlags(flags: Flags): void {
+  const { file, out, sh, brdf, at } = flags;
+  if (!file && (!brdf || out || sh || flags.scene)) throw new UsageError("it needs a sky");
+  if (file && !out && !sh) throw new UsageError("it needs --out DIR or --out FILE.ktx2");
+  if (!flags.scene !== !at) throw new UsageError(at ? "--at needs --scene MODEL" : "--scene needs --at X,Y,Z");
+  const idle = (["as", "format", "filter", ...file ? ["size"] as const : []] as const).find((name) => name in flags);
+  if (idle && !out) throw new UsageError(`--${idle} needs --out`);
+  if (!file && flags.size && flags.size > BRDF_SIZE.most) {
+    throw new UsageError(`--size is ${flags.size}, and the limit is ${BRDF_SIZE.most} for the BRDF table`);
   }
-  const [data, ...mips] = levels!.map((bytes) => {
-    if (cube.format === "rgba32float") return new Float32Array(bytes.buffer);
-    return cube.format === "rgba16float" ? new Float16Array(bytes.buffer) : bytes;
-  });
-  const { width, height } = cube.extent();
-  return { format: cube.format, width, height, dimension: "cube", data, mips };
+}
+
+/** The cube's format, size and mips: what the flags say, and otherwise what suits the sky. */
+function cubeOptions(flags: Flags, destination: Destination, { sky, model }: Loaded): CubeOptions {
+  const { filter } = flags;
+  const isKtx2 = destination.kind === "ktx2";
+  const format = destination.format ?? (isDisplaySky(sky) && !(isKtx2 && (filter || model)) ? "png" : "hdr");
+  const most = mostSizeOf(destination, format);
+  const sharpest = Math.max(sky.dimension === "cube" ? sky.width : Math.ceil(sky.width / 4), model ? 512 : 1);
+  const size = flags.size ?? (filter ? { ggx: 256, lambert: 32 }[filter] : Math.min(sharpest, most));
+  if (size > most) throw new UsageError(`--size is ${size}, and the limit is ${most} for this output`);
+
+  const allMips = 32 - Math.clz32(size);
+  // As in skyLight, the roughest mip stops at 8 pixels, since a smaller one would show its texels.
+  const glossyMips = Math.max(allMips - 3, Math.min(allMips, 3));
+  const plainMips = isKtx2 ? allMips : 1;
+  return { out: flags.out!, destination, format, size, mips: filter === "ggx" ? glossyMips : plainMips, filter };
+}
+
+/** What the products are made from, and the passes that they share. */
+function lightOf({ sky, model }: Loaded, { at, rotate: rotation }: Flags): LightSource & { passes: Pass[] } {
+  if (!model) {
+    return {
+      floats: floatFormatFor(sky),
+      passes: [],
+      fill: (target) => panoramaToCube({ source: sky, target, rotation }),
+    };
+  }
+  const scene = new Scene();
+  scene.add(model);
+  const environment = skyLight({ source: sky, rotation });
+  return {
+    // A scene is multisampled, which 32-bit floats cannot be.
+    floats: "rgba16float",
+    passes: [environment],
+    fill: (target) =>
+      cubeCapture({
+        target,
+        position: at!,
+        samples: 4,
+        ...planes(model.bounds, at!),
+        passes: ({ target, depth, camera }) => [
+          skybox({ target, camera, sky, rotation }),
+          scenePass({ target: target.next("scene"), depth, camera, scene, environment }),
+        ],
+      }),
+  };
+}
+
+/** Draws the products in one graph, saves them, and describes what it wrote. */
+async function make(job: Job, device: GPUDevice, products: readonly Product[], shared: Pass[]): Promise<string> {
+  /** The bar, for one product in a step that runs from `start` to `end`. */
+  const progressOf = (doing: string, start: number, end: number, index: number) => (share: number) => {
+    job.progress(doing, start + (end - start) * (index + share) / products.length);
+  };
+  async function read(graph: RenderGraph) {
+    const savers = [];
+    for (const [i, product] of products.entries()) {
+      savers.push(await product.read(graph, progressOf("reading back", 0.7, 0.75, i)));
+    }
+    return savers;
+  }
+  const passes = [...shared, ...products.flatMap((product) => product.passes)];
+  const outputs = products.flatMap((product) => product.outputs);
+  const title = `bake ${basename(products[0].paths[0])}`;
+  const savers = await job.draw(device, { size: [1, 1], passes, outputs }, title, read);
+
+  const written: string[] = [];
+  for (const [i, save] of savers.entries()) {
+    const onProgress = progressOf("writing", 0.75, 1, i);
+    onProgress(0);
+    written.push(await save(onProgress));
+  }
+  return written.join(", ");
 }
 
 /** The `bake` command. It resolves to a description of what it wrote. */
 export async function bake(args: string[], job: Job): Promise<string> {
-  const flags = parse(args, FLAGS), { file, filter, at, rotate: rotation } = flags;
-  if (!file) throw new UsageError("it needs a sky");
-  if (!flags.out) throw new UsageError("it needs --out DIR or --out FILE.ktx2");
-  if (!flags.scene !== !at) throw new UsageError(at ? "--at needs --scene MODEL" : "--scene needs --at X,Y,Z");
-  const out = resolve(flags.out);
-  const ktx2 = /\.ktx2$/i.test(flags.out);
-  const { sky, model } = await job.load({ sky: file, layout: flags.layout, model: flags.scene });
-
-  const format = flags.format ?? (isDisplaySky(sky) && !(ktx2 && (filter || model)) ? "png" : "hdr");
-  const own = Math.max(sky.dimension === "cube" ? sky.width : Math.ceil(sky.width / 4), model ? 512 : 1);
-  const size = flags.size ?? (filter === "ggx" ? 256 : filter ? 32 : Math.min(own, MOST_SIZE[format]));
-  if (size > MOST_SIZE[format]) {
-    throw new UsageError(`--size is ${size}, and the limit is ${MOST_SIZE[format]} in the format ${format}`);
+  const flags = parse(args, FLAGS);
+  checkFlags(flags);
+  const { file, out, sh, brdf } = flags;
+  if (!file) {
+    const table = brdfProduct(brdf!, flags.size ?? BRDF_SIZE.usual);
+    await job.claim(table.paths, flags.report);
+    return await make(job, await job.device(), [table], []);
   }
-  // As in skyLight, the roughest mip stops at 8 pixels, since a smaller one would show its texels.
-  const all = 32 - Math.clz32(size), mips = filter === "ggx" ? Math.max(all - 3, Math.min(all, 3)) : ktx2 ? all : 1;
 
-  if (!ktx2 && await isSame(out, file)) throw new Error(`Cannot save ${out}: it is the input ${file}. Save elsewhere.`);
-  await job.claim(ktx2 ? [out] : facePaths(out, format, mips), flags.report);
-  // Saving faces deletes those of an earlier bake, of which one may be this bake's input.
-  if (!ktx2) await job.spare(["png", "hdr"].flatMap((any) => facePaths(out, any, MOST_MIPS)));
-  const device = await job.open(sky, file), dimension = "cube";
+  const destination = out ? destinationOf(out, flags) : undefined;
+  const loaded = await job.load({ sky: file, layout: flags.layout, model: flags.scene });
+  const cube = destination && cubeOptions(flags, destination, loaded);
+  if (destination?.kind === "faces" && await isSame(destination.path, file)) {
+    throw new Error(`Cannot save ${destination.path}: it is the input ${file}. Save elsewhere.`);
+  }
+  const device = await job.open(loaded.sky, file);
+  const mostSide = device.limits.maxTextureDimension2D;
+  if (destination?.kind === "panorama" && 4 * cube!.size > mostSide) {
+    throw new UsageError(`a panorama is four faces wide, so this GPU's limit for --size is ${mostSide / 4}`);
+  }
 
-  // A scene is multisampled, which 32-bit floats cannot be.
-  const floats = model ? "rgba16float" : floatFormatFor(sky);
-  const cube = texture("cube", { format: format === "png" ? "rgba8unorm-srgb" : floats, dimension, size, mips });
-  // A coarser cube would move the sun to the centre of a texel, and its terminator with it.
-  const plainSize = filter === "ggx" ? size * Math.ceil(256 / size) : 256;
-  const plain = filter ? texture("unfiltered", { format: floats, dimension, size: plainSize }) : cube;
-  const passes = model
-    ? capture(plain, sky, model, at!, rotation)
-    : [panoramaToCube({ source: sky, target: plain, rotation })];
-  if (filter) passes.push((filter === "ggx" ? prefilterGgx : diffuseIrradiance)({ source: plain, target: cube }));
-  if (filter !== "ggx") passes.push(generateMips(cube));
+  const light = lightOf(loaded, flags);
+  const products: Product[] = [];
+  if (cube) products.push(cubeProduct(light, cube));
+  if (sh) products.push(harmonicsProduct(light, sh));
+  if (brdf) products.push(brdfProduct(brdf, BRDF_SIZE.usual));
 
-  const options = { size: [size, size], passes, outputs: [cube] } as const;
-  const baked = await job.draw(device, options, `bake ${basename(out)}`, (graph) => readCube(graph, cube, job));
-  job.progress("writing", 0.6);
-  const onProgress = (share: number) => job.progress("writing", 0.6 + 0.4 * share);
-  await (ktx2 ? saveKtx2(out, baked) : saveFaces(out, baked, format, { mips: true, onProgress }));
-  return `${flags.out} (6 faces of ${size}x${size}${mips > 1 ? `, ${mips} mips` : ""})`;
+  const paths = products.flatMap((product) => product.paths);
+  const twice = paths.find((path, i) => paths.indexOf(path) < i);
+  if (twice) throw new UsageError(`it would write two things to ${twice}`);
+  await job.claim(paths, flags.report);
+  if (cube) {
+    await job.spare(replacedPathsOf(cube.destination));
+    await checkNoFurtherMip(cube.destination, cube.mips);
+  }
+  return await make(job, device, products, light.passes);
 }

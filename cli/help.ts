@@ -12,7 +12,7 @@ export const HELP = {
 
 Commands:
   render   draw a sky, with or without a model lit by it
-  bake     write a cube map, plain or prefiltered
+  bake     write a cube map, plain or prefiltered, or a whole lighting set
 
 Examples:
   ${RUN} render model.glb --sky sky.hdr --out model.png
@@ -48,20 +48,25 @@ Examples:
   ${RUN} render --sky sky.hdr --out sky.png --fov 90
   ${RUN} render car.glb --sky sky.exr --out car.png --eye -4,1,5`,
 
-  bake: `Usage: bake SKY --out DIR|FILE.ktx2 [OPTIONS]
+  bake: `Usage: bake SKY --out DIR|FILE.ktx2|FILE.hdr|FILE.png [OPTIONS]
 
-Writes a cube map: px nx py ny pz nz in a folder, or one KTX2 file with mips.
+Writes a cube map: px nx py ny pz nz in a folder, one KTX2 file with mips, or
+one picture. With its options, it writes the rest of a lighting set.
 ${SKY}
 
 Options:
   ${LAYOUT}
+  --as panorama|cross one picture, in place of faces; needs .hdr or .png
   --size N            of a face, in pixels (default: as sharp as the sky;
                       256 for ggx, 32 for lambert)
   --format png|hdr    8-bit sRGB, clamped, or linear light (default: as the sky)
   --rotate DEGREES    turns the sky about +Y; 90 brings a panorama's centre to pz
   --filter ggx        glossy light: mip m has roughness m / (mips - 1);
-                      in a folder, mips go to mip1, mip2 and so on
+                      in a folder, mips go to mip1, mip2 and so on, and
+                      beside a picture to NAME_mip1 and so on
   --filter lambert    diffuse light: irradiance over pi
+  --sh FILE.json      nine spherical harmonics of the light; needs no --out
+  --brdf FILE         the BRDF table, as .ktx2, .hdr or .png; needs no sky
   --scene MODEL       captures a .gltf or .glb model under the sky,
   --at X,Y,Z          from this point
   --report FILE.html  also writes a page about the frame's passes
@@ -69,5 +74,7 @@ Options:
 Examples:
   ${RUN} bake sky.hdr --out faces --size 1024
   ${RUN} bake sky.exr --out specular.ktx2 --filter ggx
+  ${RUN} bake sky.exr --sh sh.json --brdf brdf.ktx2
+  ${RUN} bake faces --out sky.hdr --as panorama
   ${RUN} bake sky.hdr --out probe.ktx2 --scene room.glb --at 0,1.5,0`,
 };

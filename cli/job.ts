@@ -57,7 +57,7 @@ export class Job implements Disposable {
     const onFile = (path: string) => void this.#inputs.push(path);
     if (modelFile) this.progress("reading the model", 0);
     const model = modelFile
-      ? await loadModel(modelFile, { onFile, device: await this.#openDevice(), anisotropicTaps: ANISOTROPIC_TAPS })
+      ? await loadModel(modelFile, { onFile, device: await this.device(), anisotropicTaps: ANISOTROPIC_TAPS })
       : undefined;
     this.progress("reading the sky", model ? 0.1 : 0);
     return { sky: await loadSky(skyFile, { layout, onFile }), model };
@@ -74,7 +74,8 @@ export class Job implements Disposable {
     await checkOutputs(this.#report ? [...outputs, this.#report] : outputs, this.#inputs);
   }
 
-  async #openDevice(): Promise<GPUDevice> {
+  /** Opens the GPU, the first time that it is asked for. */
+  async device(): Promise<GPUDevice> {
     this.#device ??= this.#owned.adopt(await requestDevice(), (own) => own.destroy());
     return this.#device;
   }
@@ -82,7 +83,7 @@ export class Job implements Disposable {
   /** Opens the GPU, and refuses a sky that it cannot hold. */
   async open(sky: TextureData, skyFile: string): Promise<GPUDevice> {
     this.progress("preparing", 0.2);
-    const device = await this.#openDevice();
+    const device = await this.device();
     const most = device.limits.maxTextureDimension2D, family = /^(bc|etc2|eac|astc)/.exec(sky.format)?.[0];
     const refuse = (why: string) => new Error(`Cannot use ${skyFile}: ${why}.`);
     if (Math.max(sky.width, sky.height) > most) {

@@ -210,7 +210,29 @@ fn uv_step(d: vec3f, step: vec3f) -> vec2f {
   return shown(sum / (n.x * n.y), in);
 }`;
 
-const FRAGMENT = { tap: ONE_TAP, cell: ONE_CELL, grid: GRID, parallelogram: PARALLELOGRAM };
+// The mean over a pixel of a panorama, whose side is `view.pixel`. Its taps lie on a golden-ratio lattice, which beats
+// against a cube's rows far less than a grid does.
+const PANORAMA = /* wgsl */ `
+@fragment fn fragment(in: Ray) -> @location(0) vec4f {
+  let count = f32(view.taps);
+  let corner = floor(in.position.xy);
+  let pixel = view.pixel;
+  let rays = view.rays;
+  var sum = vec4f();
+  var tap = 0.5;
+  loop {
+    let uv = (corner + vec2f(fract(tap * 0.618034), tap / count)) * pixel;
+    let longitude = (uv.x - 0.5) * 6.2831853;
+    let latitude = (0.5 - uv.y) * 3.14159265;
+    let ring = cos(latitude);
+    sum += vec4f(light_along(rays * vec3f(ring * cos(longitude), sin(latitude), ring * sin(longitude))), 1) * ring;
+    tap += 1;
+    if (!(tap < count)) { break; }
+  }
+  return shown(sum.rgb / sum.a, in);
+}`;
+
+const FRAGMENT = { tap: ONE_TAP, cell: ONE_CELL, grid: GRID, parallelogram: PARALLELOGRAM, panorama: PANORAMA };
 
 const VIEW = {
   uniform: { rays: "mat3x3f", pixel: "vec2f", far: "f32", gain: "f32", ceiling: "f32", taps: "u32", spacing: "f32" },
@@ -225,7 +247,10 @@ export interface SkyVariant {
   readonly format: GPUTextureFormat;
   /** Whether the texels need no check for NaN, infinite and negative values. */
   readonly clean: boolean;
-  /** What a pixel is: one tap, one cell, a grid of at least `view.taps` cells a side, or a parallelogram of texels. */
+  /**
+   * What a pixel is: one tap, one cell, a grid of at least `view.taps` cells a side, a parallelogram of texels, or
+   * `view.taps` taps in a pixel of a panorama.
+   */
   readonly footprint: keyof typeof FRAGMENT;
   readonly underneath: boolean;
 }

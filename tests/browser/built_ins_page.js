@@ -60,7 +60,9 @@ function* graphs() {
     const zoomed = core.skybox({ target: narrow, camera: new Camera({ fov: 4 }), sky: far });
     yield [`skybox ${format} of small pixels`, [narrow], [...fillAll(far), zoomed]];
     const source = cube("source", 8, format), ggx = cube("ggx", 16), diffuse = cube("diffuse", 4), brdf = flat("brdf");
-    yield [`filters ${format}`, [ggx, diffuse, brdf], [
+    const unrolled = flat("unrolled");
+    yield [`filters ${format}`, [ggx, diffuse, brdf, unrolled], [
+      core.cubeToPanorama({ source, target: unrolled }),
       core.panoramaToCube({ source: panorama(512), target: source, rotation: 10 }),
       core.prefilterGgx({ source, target: ggx }),
       core.diffuseIrradiance({ source, target: diffuse }),

@@ -39,6 +39,7 @@ const jobs: Job[] = [
   script("cli/main.ts", "render model.glb --sky sky.hdr --size 96x64 --bounds --out model.png"),
   script("cli/main.ts", "render model.glb --sky sky.png --size 96x64 --wireframe --out wires.hdr"),
   script("cli/main.ts", "bake sky.hdr --size 100 --out plain.ktx2"),
+  script("cli/main.ts", "bake sky.hdr --size 16 --as panorama --out flat.hdr --sh sh.json --brdf brdf.ktx2"),
   script("cli/main.ts", "bake sky.hdr --size 32 --filter ggx --out ggx"),
   script("cli/main.ts", "bake sky.png --filter lambert --scene model.glb --at 0.5,0.5,3 --out lambert.ktx2"),
 ];
