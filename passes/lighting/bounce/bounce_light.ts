@@ -26,7 +26,7 @@ import { shadowMaps } from "../shadows/shadow_maps.ts";
 import { capturePasses, rowsOf } from "./capture.ts";
 import { COLUMN, FACE, MOST_STOPS, OCTAHEDRON } from "./grid.wgsl.ts";
 import { gridUniform } from "./layout.ts";
-import { bounceShader, directShader, skyShader } from "./relight.wgsl.ts";
+import { BIN_SIDE, binShader, bounceShader, directShader, skyShader } from "./relight.wgsl.ts";
 import { Rounds } from "./rounds.ts";
 import { bouncePiece } from "./shade.wgsl.ts";
 
@@ -165,6 +165,8 @@ export function bounceLight(options: BounceOptions): BounceLight {
   const lighting = [shadows, ...options.lighting ?? []];
   const planes = rows("planes", 6 * FACE);
   const direct = rows("direct", 6 * FACE);
+  const base = rows("binned light", 6 * BIN_SIDE);
+  const reflectance = rows("binned reflectance", 6 * BIN_SIDE);
   const sky = texture(`${name} sky`, { format: "rgba16float", size: [3 * FACE, FACE / 2] });
   passes.push(
     { ...shadows, name: "shadows", when: () => rounds.turn === directTurn },
@@ -185,6 +187,13 @@ export function bounceLight(options: BounceOptions): BounceLight {
       dependsOn: () =>
         environment ? [now(environment.rotation), now(environment.intensity)] : Array.from(scene.ambient),
     }),
+    step("bins", {
+      turn: directTurn,
+      shader: binShader,
+      reads: { ...captures, direct, sky },
+      writes: { base, reflectance },
+      groups: (count) => [1, 1, count + 1],
+    }),
   );
 
   const published = buffer(`${name} layout`, { size: 32 + 16 * MOST_STOPS });
@@ -196,9 +205,9 @@ export function bounceLight(options: BounceOptions): BounceLight {
     passes.push(step(isLast ? "finish" : `bounce ${i}`, {
       turn: directTurn + 1 + i,
       shader: i === 0 || isLast ? bounceShader(isLast ? "last" : "first") : middleShader,
-      reads: { ...captures, planes, direct, sky, before },
+      reads: { ...captures, planes, base, reflectance, before, direct: isLast ? direct : undefined },
       writes: isLast ? { after, published } : { after },
-      groups: (count) => [count, 1, 1],
+      groups: (count) => [count + Number(isLast), 1, 1],
     }));
     before = after;
   }

@@ -20,7 +20,7 @@ export const MOST_STOPS = 32;
 
 /** The columns at which tiles start in the finished grid. */
 export const COLUMN = {
-  /** Irradiance over π, with the sky's share in alpha; and what it would be under the sky alone. */
+  /** Irradiance over π, with the luminance of the sky's part in alpha; and what it would be under the sky alone. */
   diffuse: 0,
   openDiffuse: OCTAHEDRON,
   /** The same for a narrower lobe. */
@@ -128,7 +128,7 @@ struct Blend {
 }
 
 // \`planes\` has its faces from \`column\` on, and \`light\` its irradiance from 0 on.
-fn blend_at(planes: texture_2d_array<f32>, column: u32, light: texture_2d_array<f32>, position: vec3f, p: Point) -> Blend {
+fn blend_at(planes: texture_2d_array<f32>, column: u32, light: texture_2d_array<f32>, position: vec3f, p: Point, is_needed: bool) -> Blend {
   let cell = cell_at(position);
   let t = saturate((position - cell.low) / (cell.high - cell.low));
   let place = octahedral_place(p.normal);
@@ -136,7 +136,7 @@ fn blend_at(planes: texture_2d_array<f32>, column: u32, light: texture_2d_array<
   blend.first = cell.first;
   var values: array<vec4f, 8>;
   var brightest_sure = -1.0;
-  var i = 0u;
+  var i = select(7u, 0u, is_needed);
   loop {
     let corner = corner_of(i);
     let row = row_of(probe_at(cell.first + corner));

@@ -58,9 +58,10 @@ fn hit_of(probe: u32, texel: vec2u) -> Hit {
   return Hit(z == 0, offset, ceil(numbers.a), p);
 }
 
-// The share of light from all around that it sends on. A dielectric's coat reflects about a twentieth.
-fn reflectance_of(hit: Hit) -> vec3f {
-  return hit.takes_light * mix(hit.point.albedo, vec3f(1), 0.05 * (1 - hit.point.metallic));
+// The share of light from all around that a texel sends on. A dielectric's coat reflects about a twentieth.
+fn reflectance_at(row: vec3u, texel: vec2u) -> vec3f {
+  let numbers = textureLoad(material, row.xy + texel, row.z, 0);
+  return numbers.a * mix(textureLoad(albedo, row.xy + texel, row.z, 0).rgb, vec3f(1), 0.05 * (1 - numbers.b));
 }`,
   }))();
 
@@ -118,80 +119,127 @@ export function skyShader(hasEnvironment: boolean): ShaderInfo {
   });
 }
 
-/** How many bins a probe's texels are summed into: four by four on each face. */
-const BINS = 96;
+/** A probe's texels are summed into bins, of which a face has this many on each side. */
+export const BIN_SIDE = 4;
+const BINS = 6 * BIN_SIDE * BIN_SIDE;
+
+const bins: ShaderInfo = /* @__PURE__ */ (() =>
+  shaderInfo({
+    name: "bins",
+    include: [captures],
+    source: /* wgsl */ `
+const BIN = ${FACE / BIN_SIDE};
+
+// The solid angle around a place on a face, up to a constant factor.
+fn solid_angle(at: vec2f) -> f32 {
+  let inverse = inverseSqrt(1 + dot(at, at));
+  return inverse * inverse * inverse;
+}
+
+// One of a bin's texels. Those near its middle come last.
+fn texel_of(bin: vec2u, i: u32) -> vec2u {
+  return bin * BIN + (vec2u(i % BIN, i / BIN) + 3) % BIN;
+}`,
+  }))();
 
 /**
- * One bounce: lights each texel by the grid of the bounce `before`, and sums the texels into the probe's irradiance. The
- * `last` one writes all the tiles of the finished grid, and its layout.
+ * Takes the mean over each bin of what does not change from bounce to bounce: in `base` the direct light and the sky's,
+ * with the sky's luminance in alpha; and in `reflectance` the surfaces' own, with in alpha the texel that stands for them.
+ */
+export const binShader: ShaderInfo = /* @__PURE__ */ (() =>
+  shaderInfo({
+    name: "bin captures",
+    group: "probes",
+    include: [bins],
+    bindings: { direct: IMAGE, sky: { texture: "2d" }, base: RESULT, reflectance: RESULT },
+    source: /* wgsl */ `
+@compute @workgroup_size(${6 * BIN_SIDE}, ${BIN_SIDE}) fn main(@builtin(global_invocation_id) id: vec3u) {
+  // The probe after the last sees only the sky.
+  let is_open = id.z == grid.counts.x * grid.counts.y * grid.counts.z;
+  let row = row_of(select(id.z, 0, is_open));
+  var light = vec4f();
+  var reflected = vec3f();
+  var area = 0.0;
+  var chosen = -1.0;
+  var i = 0u;
+  loop {
+    let texel = texel_of(id.xy, i);
+    let own = select(textureLoad(direct, row.xy + texel, row.z, 0), vec4f(0, 0, 0, 1), is_open);
+    let sky_light = own.a * textureLoad(sky, texel / 2, 0).rgb;
+    // A texel on an edge is shared with the next face.
+    let shares = select(vec2f(1), vec2f(0.5), abs(on_face(texel)) > vec2f(0.999));
+    let weight = shares.x * shares.y * solid_angle(on_face(texel));
+    light += weight * vec4f(own.rgb + sky_light, luminance(sky_light));
+    reflected += weight * (1 - own.a) * reflectance_at(row, texel);
+    area += weight;
+    chosen = select(chosen, f32(i), own.a == 0);
+    i++;
+    if (i == BIN * BIN) { break; }
+  }
+  let at = row.xy + id.xy + select(vec2u(), vec2u(0, ${BIN_SIDE}), is_open);
+  textureStore(base, at, row.z, min(light / area, vec4f(65504)));
+  textureStore(reflectance, at, row.z, vec4f(reflected / area, chosen));
+}`,
+  }))();
+
+/** For each bin of a face, the statements that add it to the lobes. Its direction and its solid angle are constants. */
+function binTerms(): string {
+  const edges = Array.from(
+    { length: BIN_SIDE + 1 },
+    (_, i) => Math.min(Math.max(i * FACE / BIN_SIDE - 0.5, 0), FACE - 1) * 2 / (FACE - 1) - 1,
+  );
+  // The solid angle of a face from its centre to a point.
+  const angleTo = (x: number, y: number) => Math.atan2(x * y, Math.hypot(x, y, 1));
+  return Array.from({ length: BIN_SIDE * BIN_SIDE }, (_, i) => {
+    const [left, right] = edges.slice(Math.floor(i / BIN_SIDE));
+    const [top, bottom] = edges.slice(i % BIN_SIDE);
+    const area = angleTo(right, bottom) - angleTo(left, bottom) - angleTo(right, top) + angleTo(left, top);
+    return /* wgsl */ `{
+      let cosine = max(dot(on_axes, normalize(vec3f(${(left + right) / 2}, ${(top + bottom) / 2}, 1))), 0);
+      let fourth = cosine * cosine * cosine * cosine;
+      let weight = ${area} * vec2f(cosine, fourth * fourth);
+      let light = seen[face * ${BIN_SIDE * BIN_SIDE} + ${i}];
+      sums += mat2x4f(weight.x * light, weight.y * light);
+      weights += weight;
+    }`;
+  }).join("\n    ");
+}
+
+/**
+ * One bounce: lights each bin by the grid of the bounce `before`, and sums the bins into the probe's irradiance. The `last`
+ * one writes all the tiles of the finished grid, and its layout.
  */
 export function bounceShader(step: "first" | "middle" | "last"): ShaderInfo {
   const isLast = step === "last";
+  const bounced = /* wgsl */ `let hit = hit_of(probe, texel_of(bin, u32(max(surfaces.a, 0))));
+  let irradiance = blend_at(planes, 0, before, position_of(probe) + hit.offset, hit.point, surfaces.a >= 0).diffuse.rgb;`;
+  const finish = /* wgsl */ `
+  if (is_open) {
+    if (index == 0) { published = Published(grid.anchor, grid.unit, grid.counts, grid.batch, grid.stops); }
+    return;
+  }
+  for (var i = 0u; i < BIN * BIN; i++) {
+    let texel = texel_of(bin, i);
+    let at = row.xy + texel;
+    let own = textureLoad(direct, at, row.z, 0);
+    let radiance = min(own.rgb + (1 - own.a) * reflectance_at(row, texel) * irradiance, vec3f(65504));
+    textureStore(after, at + vec2u(${COLUMN.planes}, 0), row.z, textureLoad(planes, at, row.z, 0));
+    textureStore(after, at + vec2u(${COLUMN.radiance}, 0), row.z, vec4f(radiance, own.a));
+  }`;
   return shaderInfo({
     name: `${step} bounce`,
     group: "probes",
-    include: [captures],
+    include: [bins],
     bindings: {
       planes: IMAGE,
-      direct: IMAGE,
-      sky: { texture: "2d" },
+      base: IMAGE,
+      reflectance: IMAGE,
       after: RESULT,
       ...step !== "first" && { before: IMAGE },
-      ...isLast && { published: { storage: GRID, access: "read_write" } },
+      ...isLast && { direct: IMAGE, published: { storage: GRID, access: "read_write" } },
     },
     source: /* wgsl */ `
-// Each is summed over the bin's solid angle: what the probe sees, with the sky's luminance in alpha; the sky as if
-// nothing hid it; and the direction, with the solid angle itself in w.
 var<workgroup> seen: array<vec4f, ${BINS}>;
-var<workgroup> open: array<vec3f, ${BINS}>;
-var<workgroup> directions: array<vec4f, ${BINS}>;
-
-// What a texel's surface sends on of the light that has bounced so far.
-fn bounced(probe: u32, texel: vec2u) -> vec3f {
-  ${
-      step === "first" ? "return vec3f();" : /* wgsl */ `let hit = hit_of(probe, texel);
-  return reflectance_of(hit) * blend_at(planes, 0, before, position_of(probe) + hit.offset, hit.point).diffuse.rgb;`
-    }
-}
-
-fn solid_angle(texel: vec2u) -> f32 {
-  let at = on_face(texel);
-  let share = select(vec2f(1), vec2f(0.5), abs(at) > vec2f(0.999));
-  let inverse = inverseSqrt(1 + dot(at, at));
-  return share.x * share.y * inverse * inverse * inverse;
-}
-
-// Adds two by two texels to a bin. Bounced light is smooth, so one of them is lit for all.
-fn add_quad(probe: u32, bin: u32, first: vec2u) {
-  let row = row_of(probe);
-  var chosen = first;
-  var has_surface = false;
-  for (var k = 0u; k < 4; k++) {
-    let i = (k + bin + probe) % 4;
-    let texel = first + vec2u(i % 2, i / 2);
-    let is_surface = textureLoad(direct, row.xy + texel, row.z, 0).a == 0;
-    chosen = select(chosen, texel, is_surface);
-    has_surface |= is_surface;
-  }
-  let indirect = select(vec3f(), bounced(probe, chosen), has_surface);
-  let sky_light = textureLoad(sky, first / 2, 0).rgb;
-  for (var i = 0u; i < 4; i++) {
-    let texel = first + vec2u(i % 2, i / 2);
-    let own = textureLoad(direct, row.xy + texel, row.z, 0);
-    let radiance = min(own.rgb + indirect * (1 - own.a), vec3f(65504));
-    let weight = solid_angle(texel);
-    seen[bin] += weight * vec4f(radiance + own.a * sky_light, own.a * (luminance(sky_light) + 1e-9));
-    open[bin] += weight * sky_light;
-    directions[bin] += weight * vec4f(normalize(ray_of(texel)), 1);
-    ${
-      isLast
-        ? /* wgsl */ `let plane = textureLoad(planes, row.xy + texel, row.z, 0);
-    textureStore(after, row.xy + texel + vec2u(${COLUMN.planes}, 0), row.z, plane);
-    textureStore(after, row.xy + texel + vec2u(${COLUMN.radiance}, 0), row.z, vec4f(radiance, own.a));`
-        : ""
-    }
-  }
-}
 
 fn octahedral_direction(texel: vec2u) -> vec3f {
   let at = vec2f(texel) * (2.0 / (OCTAHEDRON - 1)) - 1;
@@ -200,45 +248,41 @@ fn octahedral_direction(texel: vec2u) -> vec3f {
   return normalize(vec3f(xz.x, y, xz.y));
 }
 
-// Writes one texel of the tile at \`column\`, for a lobe that is the cosine or its eighth power, and of the tile after it.
-fn store_lobe(probe: u32, texel: vec2u, column: u32, is_glossy: bool) {
-  let normal = octahedral_direction(texel);
-  var sum = vec4f();
-  var open_sum = vec4f();
-  for (var bin = 0; bin < ${BINS}; bin++) {
-    let direction = directions[bin];
-    let cosine = max(dot(normal, direction.xyz) / direction.w, 0);
-    let fourth = cosine * cosine * cosine * cosine;
-    let weight = select(cosine, fourth * fourth, is_glossy);
-    sum += weight * seen[bin];
-    open_sum += weight * vec4f(open[bin], direction.w);
+// The means of the bins under a cosine lobe, and under its eighth power.
+fn lobes_about(normal: vec3f) -> mat2x4f {
+  var sums = mat2x4f();
+  var weights = vec2f();
+  var face = 0u;
+  loop {
+    let on_axes = normal * cube_basis(face);
+    ${binTerms()}
+    face++;
+    if (face == 6) { break; }
   }
-  let row = row_of(probe);
-  let at = row.xy + texel + vec2u(column, 0);
-  let sky_share = sum.a / (luminance(open_sum.rgb) + 1e-9 * open_sum.w);
-  textureStore(after, at, row.z, vec4f(min(sum.rgb / open_sum.w, vec3f(65504)), sky_share));
-  ${isLast ? "textureStore(after, at + vec2u(OCTAHEDRON, 0), row.z, vec4f(open_sum.rgb / open_sum.w, 1));" : ""}
+  return mat2x4f(sums[0] * (1 / weights.x), sums[1] * (1 / weights.y));
 }
 
-@compute @workgroup_size(${BINS}) fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) bin: u32) {
-  let probe = group.x;
-  let first = vec2u(bin / 4, bin % 4) * ${FACE / 4};
-  var quad = 0u;
-  loop {
-    add_quad(probe, bin, first + 2 * vec2u(quad % 2, quad / 2));
-    quad++;
-    if (quad == 4) { break; }
-  }
+@compute @workgroup_size(${BINS}) fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) index: u32) {
+  let is_open = group.x == grid.counts.x * grid.counts.y * grid.counts.z;
+  let probe = select(group.x, 0, is_open);
+  let row = row_of(probe);
+  let bin = vec2u(index / ${BIN_SIDE}, index % ${BIN_SIDE});
+  let place = row.xy + bin + select(vec2u(), vec2u(0, ${BIN_SIDE}), is_open);
+  let surfaces = textureLoad(reflectance, place, row.z, 0);
+  ${step === "first" ? "let irradiance = vec3f();" : bounced}
+  seen[index] = textureLoad(base, place, row.z, 0) + vec4f(surfaces.rgb * irradiance, 0);
   workgroupBarrier();
-  if (bin >= OCTAHEDRON * OCTAHEDRON) { return; }
-  let texel = vec2u(bin % OCTAHEDRON, bin / OCTAHEDRON);
-  store_lobe(probe, texel, ${COLUMN.diffuse}, false);
-  ${
-      isLast
-        ? /* wgsl */ `store_lobe(probe, texel, ${COLUMN.glossy}, true);
-  if (probe == 0 && bin == 0) { published = Published(grid.anchor, grid.unit, grid.counts, grid.batch, grid.stops); }`
-        : ""
-    }
+
+  if (index < OCTAHEDRON * OCTAHEDRON) {
+    let texel = vec2u(index % OCTAHEDRON, index / OCTAHEDRON);
+    let lobes = lobes_about(octahedral_direction(texel));
+    let at = row.xy + texel + select(vec2u(), vec2u(OCTAHEDRON, 0), is_open);
+    textureStore(after, at, row.z, ${
+      isLast ? "min(lobes[0], vec4f(65504))" : "vec4f(min(lobes[0].rgb, vec3f(65504)), 0)"
+    });
+    ${isLast ? `textureStore(after, at + vec2u(${COLUMN.glossy}, 0), row.z, min(lobes[1], vec4f(65504)));` : ""}
+  }
+  ${isLast ? finish : ""}
 }`,
   });
 }

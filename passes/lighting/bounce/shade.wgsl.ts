@@ -21,7 +21,7 @@ var<private> trust: f32;
 
 fn prepare(p: Point) -> Point {
   let position = (p.relative + (view.origin - grid.anchor)) / grid.unit;
-  around = blend_at(tiles, ${COLUMN.planes}, tiles, position, p);
+  around = blend_at(tiles, ${COLUMN.planes}, tiles, position, p, true);
   let last = max(grid.counts, vec3u(1)) - 1;
   let high = vec3f(grid.stops[last.x].x, grid.stops[last.y].y, grid.stops[last.z].z);
   let beyond = distance(position, clamp(position, grid.stops[0].xyz, high));
@@ -29,40 +29,44 @@ fn prepare(p: Point) -> Point {
   return p;
 }
 
-// The mean of two places in the probes' rows, mixed.
-fn gathered(a: vec2f, b: vec2f, share: f32, is_needed: bool) -> vec4f {
+// The probes' mean at one place in their rows.
+fn gathered(place: vec2f, is_needed: bool) -> vec4f {
   var sum = vec4f();
   var i = select(7u, 0u, is_needed);
   loop {
-    let row = row_of(probe_at(around.first + corner_of(i)));
-    sum += around.weights[i] * mix(sample_row(tiles, row, a), sample_row(tiles, row, b), share);
+    sum += around.weights[i] * sample_row(tiles, row_of(probe_at(around.first + corner_of(i))), place);
     i++;
     if (i == 8) { break; }
   }
   return sum;
 }
 
-// \`light\` is the environment's, and \`open\` the same as the probes would have it.
-fn with_sky(seen: vec4f, open: vec3f, light: vec3f) -> vec3f {
-  return select(mix(light, max(seen.rgb + seen.a * (light - open), vec3f()), trust), light, trust == 0);
+// Takes the sky's part out of what a lobe has seen, and leaves in alpha the share of the sky that gets through.
+fn without_sky(seen: vec4f, place: vec2f) -> vec4f {
+  let open = sample_row(tiles, vec3u(OCTAHEDRON, 0, 0), place);
+  let share = saturate(seen.a / max(open.a, 1e-20));
+  return vec4f(seen.rgb - share * open.rgb, share);
+}
+
+fn with_sky(seen: vec4f, light: vec3f) -> vec3f {
+  return select(mix(light, max(seen.rgb + seen.a * light, vec3f()), trust), light, trust == 0);
 }
 
 fn indirect_diffuse(p: Point, normal: vec3f, light: vec3f) -> vec3f {
   let place = octahedral_place(normal);
   let is_other = any(normal != p.normal);
   var seen = around.diffuse;
-  if (is_other) { seen = gathered(place, place, 0, is_other); }
-  return with_sky(seen, sample_row(tiles, vec3u(${COLUMN.openDiffuse}, 0, 0), place).rgb, light);
+  if (is_other) { seen = gathered(place, is_other); }
+  return with_sky(without_sky(seen, place), light);
 }
 
 fn indirect_specular(p: Point, ray: vec3f, roughness: f32, light: vec3f) -> vec3f {
   let place = octahedral_place(ray);
+  let glossy_place = place + vec2f(${COLUMN.glossy}, 0);
+  let glossy = without_sky(gathered(glossy_place, roughness > SHARP), glossy_place);
   let is_rough = roughness > GLOSSY;
+  let other = gathered(select(cube_place(ray) + vec2f(${COLUMN.radiance}, 0), place, is_rough), true);
   let share = saturate(select((GLOSSY - roughness) / (GLOSSY - SHARP), (roughness - GLOSSY) / (1 - GLOSSY), is_rough));
-  let other = select(cube_place(ray) + vec2f(${COLUMN.radiance}, 0), place, is_rough);
-  let seen = gathered(place + vec2f(${COLUMN.glossy}, 0), other, share, true);
-  let open_glossy = sample_row(tiles, vec3u(${COLUMN.openGlossy}, 0, 0), place).rgb;
-  let open_diffuse = sample_row(tiles, vec3u(${COLUMN.openDiffuse}, 0, 0), place).rgb;
-  return with_sky(seen, mix(open_glossy, select(vec3f(), open_diffuse, is_rough), share), light);
+  return with_sky(mix(glossy, select(other, without_sky(other, place), is_rough), share), light);
 }`,
   }))();
