@@ -183,7 +183,9 @@ async function run(device: GPUDevice, seed: number, steps: number): Promise<void
     override: () => world.override = pick([undefined, undefined, undefined, { rasterizer: "wireframe" }, 1, 4]),
 
     switch() {
-      const name = pick([...frame.names].filter((name) => /^(sky|lines|probe|feed|prepass|inset|lift)/.test(name)));
+      const name = pick(
+        [...frame.names].filter((name) => /^(sky|lines|probe|feed|prepass|occlusion|inset|lift)/.test(name)),
+      );
       if (!world.off.delete(name)) world.off.add(name);
       graph.setEnabled(name, !world.off.has(name));
     },

@@ -190,10 +190,15 @@ export class Built {
         ],
       }),
     ];
+    const occlusion = layout.prepass
+      ? [pg.ambientOcclusion({ scene, camera, radius: layout.outputs ? 2 : undefined })]
+      : [];
+    passes.push(...occlusion);
     const views: { background?: World["background"] }[] = [];
     const view = (more: Partial<pg.ScenePassOptions & pg.ScenePassesOptions>) => {
       const options = {
         ...{ scene, camera, probe, environment, background: world.background, target: color, depth, ...more },
+        lighting: occlusion,
         override: () => typeof world.override === "number" ? this.materials[world.override] : world.override,
         objects: () => world.selection ? this.objectsOf(world.selection) : scene.children,
       };
