@@ -4,11 +4,12 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { FRAMES, graph, mirror, start } from "./suite/frames.ts";
 import { type Job, type Outcome, runJobs } from "./suite/jobs.ts";
+import { lit, truth } from "./suite/lit.ts";
 import { jobsOf, type Row, type Settings } from "./suite/rows.ts";
 import { bake, decode, sky } from "./suite/skies.ts";
 import { problems, table } from "./suite/table.ts";
 
-const SECTIONS: Record<string, (settings: Settings) => Row[]> = { mirror, start, graph, sky, decode, bake };
+const SECTIONS: Record<string, (settings: Settings) => Row[]> = { mirror, start, lit, truth, graph, sky, decode, bake };
 const NAMES = Object.keys(SECTIONS);
 
 const HELP = `Usage: ./dev bench [SECTION...] [OPTIONS]
@@ -18,6 +19,7 @@ Sections, all by default: ${NAMES.join(" ")}
   --repeat N    runs of each quick measurement, of which the median counts (default 3)
   --frames N    time at most N frames a run: a quick trial, whose figures mean little
   --skies DIR   the folder with dresden_square_1k.hdr and spruit_sunrise_1k.hdr, for the prefilter's error
+  --truth DIR   the folder of path-traced cases under those skies, for the sections lit and truth
 
 Needs Linux. Exits with 1 if a script is missing or fails; a missed target shows only in the table.`;
 
@@ -34,6 +36,7 @@ function readCommandLine(): { names: string[]; settings: Settings } {
       repeat: { type: "string", default: "3" },
       frames: { type: "string", default: String(FRAMES) },
       skies: { type: "string", default: fileURLToPath(new URL("../../shared/samples/hdr", import.meta.url)) },
+      truth: { type: "string", default: fileURLToPath(new URL("../../shared/truth", import.meta.url)) },
       help: { type: "boolean", short: "h" },
     },
   });
@@ -48,7 +51,12 @@ function readCommandLine(): { names: string[]; settings: Settings } {
   if (Deno.build.os !== "linux") throw new Error("Cannot measure: the harness reads Linux's clocks. Run it on Linux.");
   return {
     names: positionals.length ? [...new Set(positionals)] : NAMES,
-    settings: { repeat: count("repeat", values.repeat), frames: count("frames", values.frames), skies: values.skies },
+    settings: {
+      repeat: count("repeat", values.repeat),
+      frames: count("frames", values.frames),
+      skies: values.skies,
+      truth: values.truth,
+    },
   };
 }
 

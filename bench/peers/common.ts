@@ -6,3 +6,4 @@ export { measure, peakRssMB, report, runMirror, timed } from "./harness/measure.
 export { readCanvas, savePng } from "./harness/picture.ts";
 export { animate, BOX, COLORS, EYE, FOV, H, lines, pose, RADIUS, SUN, W } from "./harness/scene.ts";
 export { skyEquirect, skyFaces } from "./harness/sky.ts";
+export { BOX_LIFT, BOX_SCALE, CASE_FOV, type LitCase, ORBIT_STEP, readCase, TRUTH_SIZE } from "./harness/lit_case.ts";

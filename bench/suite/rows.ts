@@ -46,6 +46,8 @@ export interface Settings {
   frames: number;
   /** The folder of sample skies. */
   skies: string;
+  /** The folder of path-traced cases. */
+  truth: string;
 }
 
 /** A field of the job's last line. */

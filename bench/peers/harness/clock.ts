@@ -12,12 +12,18 @@ export function quantile(values: number[], fraction: number): number {
 /** The middle value, rounded. */
 export const median = (values: number[]): number => quantile(values, 0.5);
 
+const CLOCK_PROCESS_CPUTIME_ID = 2;
 const CLOCK_THREAD_CPUTIME_ID = 3;
 const libc = Deno.dlopen("libc.so.6", { clock_gettime: { parameters: ["i32", "buffer"], result: "i32" } });
 const timespec = new BigInt64Array(2);
 
-/** CPU time of this thread alone, which leaves out the threads of a software adapter. */
-export function threadMs(): number {
-  libc.symbols.clock_gettime(CLOCK_THREAD_CPUTIME_ID, timespec);
+function readClock(id: number): number {
+  libc.symbols.clock_gettime(id, timespec);
   return Number(timespec[0]) * 1e3 + Number(timespec[1]) / 1e6;
 }
+
+/** CPU time of this thread alone, which leaves out the threads of a software adapter. */
+export const threadMs = (): number => readClock(CLOCK_THREAD_CPUTIME_ID);
+
+/** CPU time of all threads, those of a software adapter too. Other load on the machine changes it little. */
+export const processMs = (): number => readClock(CLOCK_PROCESS_CPUTIME_ID);

@@ -1,5 +1,5 @@
 import { args } from "./args.ts";
-import { median, now, quantile, round, threadMs } from "./clock.ts";
+import { median, now, processMs, quantile, round, threadMs } from "./clock.ts";
 import { countCalls, gpu, idle } from "./device.ts";
 import { readCanvas, savePng } from "./picture.ts";
 import { animate } from "./scene.ts";
@@ -18,6 +18,8 @@ export interface Frames {
   threadMs: number;
   /** Elapsed time until the GPU is idle. */
   wallMs: number;
+  /** CPU time of the whole process until then. */
+  processMs: number;
   /** The part of `wallMs` that waiting takes even with nothing to wait for. */
   idleWaitMs: number;
   /** The WebGPU calls of one further frame. */
@@ -37,10 +39,11 @@ async function idleWaitMs(): Promise<number> {
 
 /** Times `frame`. `prepare` runs before each one, untimed. */
 export async function measure(frame: () => unknown, prepare: (index: number) => void = animate): Promise<Frames> {
-  const encode = [], thread = [], wall = [], rss = [];
+  const encode = [], thread = [], wall = [], process = [], rss = [];
   let index = 0;
   for (; index < args.warm + args.frames; index++) {
     prepare(index);
+    const processStart = processMs();
     const cpuStart = threadMs(), start = now();
     frame();
     const encoded = now(), cpuEnd = threadMs();
@@ -50,6 +53,7 @@ export async function measure(frame: () => unknown, prepare: (index: number) => 
       encode.push(encoded - start);
       thread.push(cpuEnd - cpuStart);
       wall.push(finished - start);
+      process.push(processMs() - processStart);
     }
     await new Promise((resolve) => setTimeout(resolve));
     rss.push(Deno.memoryUsage().rss / 2 ** 20);
@@ -68,6 +72,7 @@ export async function measure(frame: () => unknown, prepare: (index: number) => 
     encodeP10P90: [quantile(encode, 0.1), quantile(encode, 0.9)],
     threadMs: median(thread),
     wallMs: median(wall),
+    processMs: median(process),
     idleWaitMs: wait,
     calls,
   };
@@ -103,6 +108,7 @@ export async function runMirror(
   const picture = await readCanvas(canvas);
   return {
     coldMs: Math.round(Date.now() - Number(Deno.env.get("T0") ?? performance.timeOrigin)),
+    processMs: Math.round(processMs()),
     importedMs: Math.round(importedMs),
     peakRssMB: peakRssMB(),
     colours: savePng(`${name}-cold`, picture),

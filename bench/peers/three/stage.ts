@@ -12,7 +12,7 @@ export interface Stage {
 }
 
 /** Starts the renderer, with an empty scene. */
-export async function createStage(): Promise<Stage> {
+export async function createStage([width, height] = [W, H]): Promise<Stage> {
   // Deno has no requestAnimationFrame, and three.js advances its frame counter in that callback.
   let pending: (time: number) => void;
   Object.assign(globalThis, {
@@ -23,10 +23,10 @@ export async function createStage(): Promise<Stage> {
     cancelAnimationFrame() {},
   });
 
-  const canvas = new OffscreenCanvas(W, H), renderer = new THREE.WebGPURenderer({ canvas, antialias: false });
+  const canvas = new OffscreenCanvas(width, height), renderer = new THREE.WebGPURenderer({ canvas, antialias: false });
   renderer.toneMapping = THREE.ACESFilmicToneMapping;
   await renderer.init();
-  const scene = new THREE.Scene(), camera = new THREE.PerspectiveCamera(FOV, W / H, 0.1, 100);
+  const scene = new THREE.Scene(), camera = new THREE.PerspectiveCamera(FOV, width / height, 0.1, 100);
   camera.position.set(...EYE);
   camera.lookAt(0, 0, 0);
   return { canvas, renderer, scene, camera, step: () => pending(now()) };
