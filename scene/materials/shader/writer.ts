@@ -42,7 +42,10 @@ export class StageInterface {
   /** With MSAA, a pixel's centre may lie outside its triangle. This one is never taken from out there. */
   centroid(name: string, type: string, value: string): string {
     if (this.#samples === 1) return this.varying(name, type, value);
-    return this.varying(`centroid_${name}`, type, value, "@interpolate(perspective, centroid)");
+    // lavapipe divides a centroid's value by the w of the pixel's centre. That scales a 1 alike, so this undoes it.
+    const interpolation = "@interpolate(perspective, centroid)";
+    const one = this.varying("centroid_one", "f32", "1.0", interpolation);
+    return `(${this.varying(`centroid_${name}`, type, value, interpolation)} / ${one})`;
   }
 
   /** The position less the view's origin. */
