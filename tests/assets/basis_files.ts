@@ -59,3 +59,16 @@ export function edited(file: Uint8Array, edit: (container: KTX2Container) => voi
   edit(container);
   return write(container);
 }
+
+/** Tags a file, whose alpha holds a second channel, as red and green. */
+export function asTwoChannels(file: Uint8Array): Uint8Array {
+  return edited(file, ({ dataFormatDescriptor: [{ samples }] }) => {
+    const channels = samples.length === 2 ? [3, 4] : [5];
+    for (const [i, channel] of channels.entries()) samples[i].channelType = channel;
+  });
+}
+
+/** Stands for a device with some families of block formats. */
+export function deviceWith(...families: string[]): Pick<GPUDevice, "features"> {
+  return { features: new Set(families.map((family) => `texture-compression-${family}`)) as GPUSupportedFeatures };
+}

@@ -5,7 +5,7 @@ import * as pg from "../../mod.ts";
 import { gpuTest } from "../../testing/mod.ts";
 import { random } from "../arithmetic.ts";
 import { hasSamples, sample } from "../samples.ts";
-import { basisFile, type Codec, edited, paint, type Painter } from "./basis_files.ts";
+import { asTwoChannels, basisFile, type Codec, deviceWith, edited, paint, type Painter } from "./basis_files.ts";
 import { refused } from "./files.ts";
 import { assertNear, dataUri, draw, Gltf, image, UNLIT, UVS } from "./models.ts";
 
@@ -18,19 +18,7 @@ const TOLERANCE = { etc1s: 10, uastc: 2 };
 const blocks: Painter = (x, y, face) => [40 + 56 * (x >> 2), 200 - 48 * (y >> 2), 30 + 40 * face, 255];
 const fading: Painter = (x, y) => [...blocks(x, y, 0).slice(0, 3), 255 - 80 * (x >> 2)];
 
-function deviceWith(...families: string[]): Pick<GPUDevice, "features"> {
-  return { features: new Set(families.map((family) => `texture-compression-${family}`)) as GPUSupportedFeatures };
-}
-
 const EVERY_FAMILY = deviceWith("astc", "bc", "etc2");
-
-/** Tags a file, whose alpha holds a second channel, as red and green. */
-function asTwoChannels(file: Uint8Array): Uint8Array {
-  return edited(file, ({ dataFormatDescriptor: [{ samples }] }) => {
-    const channels = samples.length === 2 ? [3, 4] : [5];
-    for (const [i, channel] of channels.entries()) samples[i].channelType = channel;
-  });
-}
 
 /** What a GPU reads from one mip of an image, as bytes. */
 async function sampled(device: GPUDevice, source: TextureData, mip = 0): Promise<number[]> {

@@ -127,7 +127,8 @@ export class Built {
 
   optionsOf(recipe: Recipe) {
     const maps = (["colorMap", "normalMap", "emissiveMap"] as const).filter((name) => name in recipe);
-    const imageOf = (map: Recipe["colorMap"]) => map === "feed" ? this.feed : this.images[map!];
+    const imageOf = (map: Recipe["colorMap"]) =>
+      map === "feed" ? this.feed : { image: this.images[map!], anisotropicTaps: map! % 2 ? 8 : 1 };
     return { ...recipe, ...Object.fromEntries(maps.map((name) => [name, imageOf(recipe[name])])) };
   }
 

@@ -32,6 +32,7 @@ const jobs: Job[] = [
   propertyTest("tests/scene/proof_test.ts", 20),
   propertyTest("tests/post", 12),
   propertyTest("tests/scene/open_test.ts", 0),
+  propertyTest("tests/assets/basis_test.ts", 0),
   propertyTest("tests/lighting/occlusion_test.ts", 0),
   ...Object.keys(EXAMPLES).map((name) =>
     script(`examples/${name}.ts`, `--size 160x90 --frames 3 --report ${name}.html`)
