@@ -1,28 +1,12 @@
 import { basename } from "node:path";
 import type { Model, TextureData } from "../assets/mod.ts";
-import {
-  cubeCapture,
-  panoramaToCube,
-  type Pass,
-  type RenderGraph,
-  Scene,
-  scenePass,
-  skybox,
-  skyLight,
-} from "../mod.ts";
+import type { RenderGraph } from "../mod.ts";
 import { checkNoFurtherMip, type Destination, destinationOf, mostSizeOf, replacedPathsOf } from "./bake_destination.ts";
-import {
-  brdfProduct,
-  type CubeOptions,
-  cubeProduct,
-  harmonicsProduct,
-  type LightSource,
-  type Product,
-} from "./bake_products.ts";
-import { floatFormatFor } from "./bright_sky.ts";
+import { type LightSource, sceneSource, skySource } from "./bake_light.ts";
+import { brdfProduct, type CubeOptions, cubeProduct, harmonicsProduct, type Product } from "./bake_products.ts";
 import { choice, degrees, input, layout, output, parse, point, report, side, UsageError } from "./flags.ts";
-import { planes } from "./framing.ts";
 import { isDisplaySky, type Job } from "./job.ts";
+import { LIGHT_LEVELS } from "./lighting.ts";
 import { isSame } from "./outputs.ts";
 
 const FLAGS = {
@@ -38,6 +22,7 @@ const FLAGS = {
   filter: choice("ggx", "lambert"),
   scene: input,
   at: point,
+  light: choice(...LIGHT_LEVELS),
   report,
 } as const;
 
@@ -57,6 +42,7 @@ function checkFlags(flags: Flags): void {
   if (!file && (!brdf || out || sh || flags.scene)) throw new UsageError("it needs a sky");
   if (file && !out && !sh) throw new UsageError("it needs --out DIR or --out FILE.ktx2");
   if (!flags.scene !== !at) throw new UsageError(at ? "--at needs --scene MODEL" : "--scene needs --at X,Y,Z");
+  if (flags.light && !flags.scene) throw new UsageError("--light needs --scene MODEL");
   const idle = (["as", "format", "filter", ...file ? ["size"] as const : []] as const).find((name) => name in flags);
   if (idle && !out) throw new UsageError(`--${idle} needs --out`);
   if (!file && flags.size && flags.size > BRDF_SIZE.most) {
@@ -81,38 +67,8 @@ function cubeOptions(flags: Flags, destination: Destination, { sky, model }: Loa
   return { out: flags.out!, destination, format, size, mips: filter === "ggx" ? glossyMips : plainMips, filter };
 }
 
-/** What the products are made from, and the passes that they share. */
-function lightOf({ sky, model }: Loaded, { at, rotate: rotation }: Flags): LightSource & { passes: Pass[] } {
-  if (!model) {
-    return {
-      floats: floatFormatFor(sky),
-      passes: [],
-      fill: (target) => panoramaToCube({ source: sky, target, rotation }),
-    };
-  }
-  const scene = new Scene();
-  scene.add(model);
-  const environment = skyLight({ source: sky, rotation });
-  return {
-    // A scene is multisampled, which 32-bit floats cannot be.
-    floats: "rgba16float",
-    passes: [environment],
-    fill: (target) =>
-      cubeCapture({
-        target,
-        position: at!,
-        samples: 4,
-        ...planes(model.bounds, at!),
-        passes: ({ target, depth, camera }) => [
-          skybox({ target, camera, sky, rotation }),
-          scenePass({ target: target.next("scene"), depth, camera, scene, environment }),
-        ],
-      }),
-  };
-}
-
 /** Draws the products in one graph, saves them, and describes what it wrote. */
-async function make(job: Job, device: GPUDevice, products: readonly Product[], shared: Pass[]): Promise<string> {
+async function make(job: Job, device: GPUDevice, products: readonly Product[], light?: LightSource): Promise<string> {
   /** The bar, for one product in a step that runs from `start` to `end`. */
   const progressOf = (doing: string, start: number, end: number, index: number) => (share: number) => {
     job.progress(doing, start + (end - start) * (index + share) / products.length);
@@ -124,10 +80,10 @@ async function make(job: Job, device: GPUDevice, products: readonly Product[], s
     }
     return savers;
   }
-  const passes = [...shared, ...products.flatMap((product) => product.passes)];
+  const passes = [...light?.shared ?? [], ...products.flatMap((product) => product.passes)];
   const outputs = products.flatMap((product) => product.outputs);
   const title = `bake ${basename(products[0].paths[0])}`;
-  const savers = await job.draw(device, { size: [1, 1], passes, outputs }, title, read);
+  const savers = await job.draw(device, { size: [1, 1], passes, outputs, settling: light?.settling }, title, read);
 
   const written: string[] = [];
   for (const [i, save] of savers.entries()) {
@@ -146,22 +102,25 @@ export async function bake(args: string[], job: Job): Promise<string> {
   if (!file) {
     const table = brdfProduct(brdf!, flags.size ?? BRDF_SIZE.usual);
     await job.claim(table.paths, flags.report);
-    return await make(job, await job.device(), [table], []);
+    return await make(job, await job.device(), [table]);
   }
 
   const destination = out ? destinationOf(out, flags) : undefined;
-  const loaded = await job.load({ sky: file, layout: flags.layout, model: flags.scene });
+  const level = flags.light ?? "bounce";
+  const loaded = await job.load({ sky: file, layout: flags.layout, model: flags.scene, anisotropic: level !== "flat" });
+  const { sky, model } = loaded;
   const cube = destination && cubeOptions(flags, destination, loaded);
   if (destination?.kind === "faces" && await isSame(destination.path, file)) {
     throw new Error(`Cannot save ${destination.path}: it is the input ${file}. Save elsewhere.`);
   }
-  const device = await job.open(loaded.sky, file);
+  const device = await job.open(sky, file);
   const mostSide = device.limits.maxTextureDimension2D;
   if (destination?.kind === "panorama" && 4 * cube!.size > mostSide) {
     throw new UsageError(`a panorama is four faces wide, so this GPU's limit for --size is ${mostSide / 4}`);
   }
 
-  const light = lightOf(loaded, flags);
+  const rotation = flags.rotate;
+  const light = model ? sceneSource({ model, position: flags.at!, sky, rotation, level }) : skySource(sky, rotation);
   const products: Product[] = [];
   if (cube) products.push(cubeProduct(light, cube));
   if (sh) products.push(harmonicsProduct(light, sh));
@@ -175,5 +134,5 @@ export async function bake(args: string[], job: Job): Promise<string> {
     await job.spare(replacedPathsOf(cube.destination));
     await checkNoFurtherMip(cube.destination, cube.mips);
   }
-  return await make(job, device, products, light.passes);
+  return await make(job, device, products, light);
 }

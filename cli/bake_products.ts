@@ -14,6 +14,7 @@ import {
   texture,
 } from "../mod.ts";
 import { type BakeFormat, type Destination, pathsOf, saveTo } from "./bake_destination.ts";
+import type { LightSource } from "./bake_light.ts";
 import { harmonicsFile } from "./harmonics.ts";
 
 /** Told what share of a step is done. */
@@ -27,14 +28,6 @@ export interface Product {
   readonly outputs: readonly Texture[];
   /** Takes its pixels from the graph, and gives the function that saves them and describes what it wrote. */
   read(graph: RenderGraph, onProgress: Progress): Promise<(onProgress: Progress) => Promise<string>>;
-}
-
-/** The light that is baked: a sky, or a scene under one. */
-export interface LightSource {
-  /** The float format that holds it. */
-  readonly floats: "rgba16float" | "rgba32float";
-  /** The pass that draws it into the first mip of a cube. */
-  fill(target: Texture): Pass;
 }
 
 /** Describes the cube. */

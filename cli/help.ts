@@ -69,6 +69,8 @@ Options:
   --brdf FILE         the BRDF table, as .ktx2, .hdr or .png; needs no sky
   --scene MODEL       captures a .gltf or .glb model under the sky,
   --at X,Y,Z          from this point
+  --light LEVEL       of the scene: flat (the sky alone), shadows, or bounce
+                      (shadows and bounced light; the default)
   --report FILE.html  also writes a page about the frame's passes
 
 Examples:

@@ -19,6 +19,13 @@ export interface Inputs {
   /** What the sky holds, if it is one image. */
   readonly layout?: SkyOptions["layout"];
   readonly model?: string;
+  /** Whether the model's maps are filtered anisotropically. Default `true`. */
+  readonly anisotropic?: boolean;
+}
+
+/** Cheap passes that take the place of a graph's own in all but the last of the frames that its light needs. */
+export interface Settling extends Pick<GraphOptions, "passes" | "outputs"> {
+  readonly frames: number;
 }
 
 /** The most that a model's maps take, where they are seen obliquely. */
@@ -53,11 +60,14 @@ export class Job implements Disposable {
   }
 
   /** Reads the inputs. */
-  async load({ sky: skyFile, model: modelFile, layout }: Inputs): Promise<{ sky: TextureData; model?: Model }> {
+  async load(
+    { sky: skyFile, model: modelFile, layout, anisotropic = true }: Inputs,
+  ): Promise<{ sky: TextureData; model?: Model }> {
     const onFile = (path: string) => void this.#inputs.push(path);
+    const anisotropicTaps = anisotropic ? ANISOTROPIC_TAPS : 1;
     if (modelFile) this.progress("reading the model", 0);
     const model = modelFile
-      ? await loadModel(modelFile, { onFile, device: await this.device(), anisotropicTaps: ANISOTROPIC_TAPS })
+      ? await loadModel(modelFile, { onFile, device: await this.device(), anisotropicTaps })
       : undefined;
     this.progress("reading the sky", model ? 0.1 : 0);
     return { sky: await loadSky(skyFile, { layout, onFile }), model };
@@ -114,12 +124,14 @@ export class Job implements Disposable {
   /** Runs `frames` frames, takes what `read` wants of the last, and frees its memory. Then it saves any report. */
   async draw<T>(
     device: GPUDevice,
-    { frames = 1, ...options }: GraphOptions & { readonly frames?: number },
+    { frames = 1, settling, ...options }: GraphOptions & { readonly frames?: number; readonly settling?: Settling },
     title: string,
     read: (graph: RenderGraph) => Promise<T>,
   ): Promise<T> {
-    using graph = new RenderGraph(device, options);
-    await this.settle(graph, frames);
+    const { passes, outputs } = settling ?? options;
+    using graph = new RenderGraph(device, { ...options, passes, outputs });
+    await this.settle(graph, settling?.frames ?? frames);
+    if (settling) graph.setPasses(options.passes, options.outputs);
     if (!this.#report) {
       graph.execute();
       return await read(graph);

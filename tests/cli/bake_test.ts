@@ -76,7 +76,7 @@ cliTest("a scene is captured from its point, unmirrored and with its full light"
     images: [image([255, 0, 0, 255, 0, 255, 0, 255], [0, 0, 0, 255, 255, 255, 255, 255])],
   });
   Deno.writeFileSync(path("@room.glb"), file);
-  await ok(...words("bake @sky.hdr --scene @room.glb --at -5,0,0 --size 8 --out @probe"));
+  await ok(...words("bake @sky.hdr --scene @room.glb --at -5,0,0 --size 8 --light shadows --out @probe"));
   const { at } = await picture(path("@probe/pz.hdr"));
   const seen = [at(2, 2), at(5, 2), at(2, 5), at(5, 5), at(1, 1), (await picture(path("@probe/nz.hdr"))).at(4, 4)];
   assertEquals(seen, [[1, 0, 0], [0, 1, 0], [0, 0, 0], [1, 1, 1], [0, 0, 8], [0, 0, 8]]);

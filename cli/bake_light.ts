@@ -1,0 +1,63 @@
+/** The light that `bake` takes into its cubes: a sky, or a model under one as seen from a point. */
+
+import type { Model, TextureData } from "../assets/mod.ts";
+import { cubeCapture, panoramaToCube, type Pass, Scene, scenePasses, skybox, type Texture, texture } from "../mod.ts";
+import { floatFormatFor } from "./bright_sky.ts";
+import { cameraFor, planes } from "./framing.ts";
+import type { Settling } from "./job.ts";
+import { lightScene, type LightSetting } from "./lighting.ts";
+
+/** What every product is made from. */
+export interface LightSource {
+  /** The float format that holds it. */
+  readonly floats: "rgba16float" | "rgba32float";
+  /** The passes that all of its cubes need. */
+  readonly shared: readonly Pass[];
+  /** Set if those take several frames. */
+  readonly settling?: Settling;
+  /** The pass that draws it into the first mip of a cube. */
+  fill(target: Texture): Pass;
+}
+
+/** A sky alone. */
+export function skySource(sky: TextureData, rotation: number | undefined): LightSource {
+  return {
+    floats: floatFormatFor(sky),
+    shared: [],
+    fill: (target) => panoramaToCube({ source: sky, target, rotation }),
+  };
+}
+
+/** Describes a model under a sky. */
+export interface SceneSetting extends Pick<LightSetting, "sky" | "rotation" | "level"> {
+  readonly model: Model;
+  /** Where it is seen from. */
+  readonly position: number[];
+}
+
+/** A model, lit as `render` lights it. Behind it lies the whole sky, also where its sun has become a light. */
+export function sceneSource({ model, position, sky, rotation, level }: SceneSetting): LightSource {
+  const scene = new Scene();
+  scene.add(model);
+  // The finest shadows lie all around a camera's eye, so one serves the six faces.
+  const viewer = cameraFor({ eye: position }, 1, model.bounds);
+  const { passes: shared, environment, lighting, frames } = lightScene({ scene, sky, rotation, level, camera: viewer });
+  const fill = (cube: Texture) =>
+    cubeCapture({
+      target: cube,
+      position,
+      samples: 4,
+      ...planes(model.bounds, position),
+      passes: ({ target, depth, camera }) => [
+        skybox({ target, camera, sky, rotation }),
+        scenePasses({ target: target.next("scene"), depth, camera, scene, environment, lighting }),
+      ],
+    });
+
+  // A scene is multisampled, which 32-bit floats cannot be.
+  const floats = "rgba16float";
+  if (frames === 1) return { floats, shared, fill };
+  // Until the light has settled, a cube of one pixel is all that reads it.
+  const standIn = texture("stand-in", { format: floats, dimension: "cube", size: 1 });
+  return { floats, shared, fill, settling: { frames, passes: [...shared, fill(standIn)], outputs: [standIn] } };
+}
