@@ -22,6 +22,11 @@ export interface Assembly {
   readonly code: string;
   /** For each bind group, the pieces whose bindings it holds. */
   readonly groups: readonly (readonly ShaderInfo[])[];
+  /**
+   * For each group, a binding number that the shader skips, or else Infinity. lavapipe 22.3 corrupts its own memory when a
+   * branch looks at a shader's fourth uniform, so the layout has an unused uniform in that place.
+   */
+  readonly spares: readonly number[];
   readonly buffers: GPUVertexBufferLayout[];
   readonly hasFragment: boolean;
   /** The names and ids of its `override` declarations. */
@@ -124,9 +129,14 @@ export function assemble(info: ShaderInfo): Assembly {
   };
   const shared = structSharer();
   declare("the vertex layout", vertex.wgsl);
+  const spares = groups.map(() => Infinity);
+  let uniforms = 0;
   groups.forEach((members, group) => {
     const entries = members.flatMap((piece) => Object.entries(piece.bindings!).map((entry) => ({ piece, entry })));
-    entries.forEach(({ piece, entry: [name, binding] }, index) => {
+    entries.forEach(({ piece, entry: [name, binding] }, i) => {
+      if ("uniform" in binding) uniforms++;
+      if ("uniform" in binding && uniforms === 4) spares[group] = i;
+      const index = i < spares[group] ? i : i + 1;
       const { declarations, variable } = slotOf(name, binding, index);
       const structs = "storage" in binding ? shared(declarations) : declarations;
       declare(`binding "${name}" of ${nameOf(piece)}`, `${structs}@group(${group}) @binding(${index}) ${variable}`);
@@ -148,6 +158,7 @@ export function assemble(info: ShaderInfo): Assembly {
   return {
     code,
     groups,
+    spares,
     buffers: vertex.buffers,
     hasFragment: /@\s*fragment\b/.test(code),
     overrides: [...code.matchAll(OVERRIDE)].map(([, id, name]) => id ?? name),

@@ -166,13 +166,14 @@ export class Binder {
     return leaf.group;
   }
 
-  #create({ layout, slots }: GroupLayout, objects: readonly object[]): GPUBindGroup {
+  #create({ layout, slots, spare }: GroupLayout, objects: readonly object[]): GPUBindGroup {
     const entries = slots.map(({ entry, layout }, i) => ({
       binding: entry.binding,
       resource: entry.buffer
         ? { buffer: objects[i] as GPUBuffer, size: layout && boundBytes(objects[i] as GPUBuffer, layout.size) }
         : objects[i] as GPUTextureView,
     }));
+    if (entries[spare]) entries.push({ ...entries[spare], binding: spare });
     return this.#device.createBindGroup({ layout, entries });
   }
 }

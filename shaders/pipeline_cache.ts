@@ -2,7 +2,7 @@ import { GraphError } from "../gpu/error.ts";
 import { cached } from "../gpu/memo.ts";
 import { SharedObjects } from "../gpu/shared_objects.ts";
 import { assemble, type Assembly, whyNoEntryPoint } from "./assemble.ts";
-import { type Bindings, type BindingSlot, type Sampler, samplerDescriptor, slotsOf } from "./bindings.ts";
+import { type Bindings, type BindingSlot, type Sampler, samplerDescriptor, slotOf } from "./bindings.ts";
 import { bindingsOf, type EntryPoints, type ShaderInfo } from "./shader_info.ts";
 import { type Orientation, statesOf, type Targets } from "./states.ts";
 import { explainWgslError } from "./wgsl_error.ts";
@@ -20,6 +20,8 @@ export interface Built<T> {
 export interface GroupLayout {
   readonly layout: GPUBindGroupLayout;
   readonly slots: readonly BindingSlot[];
+  /** The number of a uniform that no shader uses, or Infinity. See `Assembly.spares`. */
+  readonly spare: number;
 }
 
 /** A shader's text at one moment, compiled. */
@@ -105,10 +107,12 @@ export class PipelineCache {
       cached(this.#samplers, key, () => this.#device.createSampler(samplerDescriptor(sampler)));
   }
 
-  layout(bindings: Bindings): GroupLayout {
-    return cached(this.#layouts, JSON.stringify(bindings), () => {
-      const slots = slotsOf(bindings);
-      return { slots, layout: this.#device.createBindGroupLayout({ entries: slots.map((slot) => slot.entry) }) };
+  layout(bindings: Bindings, spare: number = Infinity): GroupLayout {
+    return cached(this.#layouts, JSON.stringify([bindings, spare]), () => {
+      const slots = Object.entries(bindings).map(([name, binding], i) => slotOf(name, binding, i < spare ? i : i + 1));
+      const entries = slots.map((slot) => slot.entry);
+      if (entries[spare]) entries.push({ ...entries[spare], binding: spare, buffer: {} });
+      return { slots, spare, layout: this.#device.createBindGroupLayout({ entries }) };
     });
   }
 
@@ -127,9 +131,9 @@ export class PipelineCache {
       throw cannotCompile(info, `${why} Put the fields of two in one.`, "limit");
     }
     const module = cached(this.#modules, code, () => this.#build(() => this.#device.createShaderModule({ code })));
-    const groups = assembly.groups.map((members) => {
+    const groups = assembly.groups.map((members, i) => {
       const pieces = members.map(({ bindings }) => bindings!);
-      return { pieces, layout: this.layout(Object.assign({}, ...pieces)) };
+      return { pieces, layout: this.layout(Object.assign({}, ...pieces), assembly.spares[i]) };
     });
     return { assembly, module, groups };
   }
