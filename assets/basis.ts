@@ -82,14 +82,19 @@ function suitsBlocks({ channels }: BasisContents, { container, meaning, use }: B
   return levels.length > 1;
 }
 
+/** A format, after the feature that it needs. */
+type BlockFormat = readonly [GPUFeatureName, BasisTarget];
+
 /** The block formats for some contents, best first. ASTC holds UASTC without loss, and ETC2 the colour of ETC1S. */
-function blockFormats({ codec, channels }: BasisContents): [GPUFeatureName, BasisTarget][] {
+function blockFormats({ codec, channels }: BasisContents): BlockFormat[] {
   if (channels === "rg" || channels === "rrrg") {
-    return [["texture-compression-bc", "bc5-rg-unorm"], ["texture-compression-etc2", "eac-rg11unorm"]];
+    const bc5: BlockFormat = ["texture-compression-bc", "bc5-rg-unorm"];
+    // The transcoder is built without its tables from ETC1S to EAC.
+    return codec === "uastc" ? [bc5, ["texture-compression-etc2", "eac-rg11unorm"]] : [bc5];
   }
-  const astc: [GPUFeatureName, BasisTarget] = ["texture-compression-astc", "astc-4x4-unorm"];
-  const bc: [GPUFeatureName, BasisTarget] = ["texture-compression-bc", "bc7-rgba-unorm"];
-  const etc: [GPUFeatureName, BasisTarget] = [
+  const astc: BlockFormat = ["texture-compression-astc", "astc-4x4-unorm"];
+  const bc: BlockFormat = ["texture-compression-bc", "bc7-rgba-unorm"];
+  const etc: BlockFormat = [
     "texture-compression-etc2",
     channels === "rgb" ? "etc2-rgb8unorm" : "etc2-rgba8unorm",
   ];
