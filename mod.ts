@@ -41,8 +41,9 @@ export type {
   Writes,
 } from "./graph/passes.ts";
 export type * from "./graph/plan.ts";
-export * from "./graph/scaling/dynamic_scale.ts";
+export { dynamicScale } from "./graph/scaling/dynamic_scale.ts";
 export { RenderGraph } from "./graph/render_graph.ts";
+export { resolvedDepth } from "./graph/resolved_depth.ts";
 export type {
   Buffer,
   BufferData,

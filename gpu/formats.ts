@@ -103,6 +103,12 @@ export function formatInfo(format: GPUTextureFormat): FormatInfo {
   return info;
 }
 
+/** Whether a format has a depth or a stencil aspect. */
+export function isDepthOrStencil(format: GPUTextureFormat): boolean {
+  const { depth, stencil } = formatInfo(format);
+  return depth || stencil;
+}
+
 /** The length of a side at a mip level. */
 export function mipSide(side: number, mip: number): number {
   return Math.max(1, side >> mip);

@@ -1,5 +1,6 @@
-import { placeBackdrops } from "./compile/backdrop.ts";
-import type { Backdrop } from "./compile/model.ts";
+import { BACKDROP } from "./compile/backdrop.ts";
+import { featured } from "./compile/feature.ts";
+import { featuresOf } from "./compile/model.ts";
 import { type Pass, type Reads, renderPass, type RenderPassOptions, type Writes } from "./passes.ts";
 
 /**
@@ -10,6 +11,6 @@ export function backdropPass<R extends Reads = Record<never, never>, W extends W
   name: string,
   options: RenderPassOptions<R, W>,
 ): Pass {
-  const backdrop: Backdrop = { placeBackdrops };
-  return { ...renderPass(name, options), ...backdrop };
+  const pass = renderPass(name, options);
+  return { ...pass, ...featured(...featuresOf(pass), BACKDROP) };
 }

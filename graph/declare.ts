@@ -1,11 +1,17 @@
-import { GraphError } from "../gpu/error.ts";
+import { cannot } from "../gpu/cannot.ts";
 import { formatInfo } from "../gpu/formats.ts";
 import { imageRevision, updateImage } from "../gpu/image_revision.ts";
 import type { Dimension, TextureData } from "../gpu/texture_data.ts";
 import { whyUnfit, writeTexture } from "../gpu/write_texture.ts";
+import { featured } from "./compile/feature.ts";
+import { featuresOf } from "./compile/model.ts";
 import { BufferHandle, isCount, TextureHandle, wholeExtent } from "./handles.ts";
-import type { Pass } from "./passes.ts";
+import type { Pass } from "./pass_options.ts";
 import type { Buffer, BufferData, BufferResource, DynamicScale, Size, Texture, TextureResource } from "./resources.ts";
+import type { ScaleSource } from "./scaling/dynamic_scale.ts";
+import { OWN_WRITER, RESIZABLE } from "./sources/buffers.ts";
+import { DATA } from "./sources/data.ts";
+import { IMPORTS } from "./sources/imports.ts";
 
 /** How long a resource's contents last. */
 export interface Persistence {
@@ -38,28 +44,27 @@ export interface TextureOptions extends Persistence {
   readonly scratch?: boolean;
 }
 
-function refuse(name: string, why: string): GraphError {
-  return new GraphError("invalid", `Cannot declare "${name}": ${why}`, { resource: name });
+function refuse(name: string, why: string): Error {
+  return cannot(`declare "${name}": ${why}`, name);
 }
 
 const DIMENSIONS: readonly Dimension[] = ["2d", "2d-array", "cube", "cube-array", "3d"];
 
 function mistakeInLayers({ dimension, layers, format }: TextureResource): string | undefined {
-  const cannot = `a "${dimension}" texture cannot have ${layers} layers.`;
-  if (dimension === "cube-array") return isCount(layers / 6) ? undefined : `${cannot} Give six for each cube.`;
+  const wrong = `a "${dimension}" texture cannot have ${layers} layers.`;
+  if (dimension === "cube-array") return isCount(layers / 6) ? undefined : `${wrong} Give six for each cube.`;
   if (dimension === "3d") {
     if (/depth|stencil/.test(format)) return `a "3d" texture cannot be ${format}. Use a colour format, or an array.`;
-    return isCount(layers) ? undefined : `${cannot} Give its slices as layers, from 1.`;
+    return isCount(layers) ? undefined : `${wrong} Give its slices as layers, from 1.`;
   }
   const fits = dimension === "2d-array" ? isCount(layers) : layers === (dimension === "cube" ? 6 : 1);
-  return fits ? undefined : `${cannot} Use dimension: "2d-array" and layers from 1.`;
+  return fits ? undefined : `${wrong} Use dimension: "2d-array" and layers from 1.`;
 }
 
-function mistakeInScale({ dynamicScale, dimension, persistent, imported }: TextureResource): string | undefined {
-  if (dynamicScale === undefined) return undefined;
-  if (!Object.hasOwn(dynamicScale, "Scales")) return "make its dynamicScale with dynamicScale(() => scale).";
-  if (!dimension.startsWith("2d")) return `a "${dimension}" texture cannot have a dynamic scale. Give it a size.`;
-  if (persistent || imported) return "what persists or is imported cannot have a dynamic scale. Use previous().";
+function mistakeInScale(resource: TextureResource): string | undefined {
+  const scale = resource.dynamicScale as ScaleSource | undefined;
+  if (scale === undefined) return undefined;
+  return scale.mistakeIn ? scale.mistakeIn(resource) : "make its dynamicScale with dynamicScale(() => scale).";
 }
 
 function mistakeIn(resource: TextureResource): string | undefined {
@@ -107,6 +112,7 @@ export function declareTexture(
     scratch,
     persistent,
     dynamicScale,
+    features: featuresOf(dynamicScale ?? {}),
     ...origin,
   };
   let mistake = mistakeIn(resource);
@@ -159,11 +165,12 @@ export function dataTexture(
     mips: levels.length,
     persistent,
   }, {
+    ...featured(DATA),
     data,
     revision,
     copyIn(device, texture) {
       const why = whyUnfit(data, texture);
-      if (why) throw new GraphError("invalid", `Cannot upload "${name}": ${why} Declare it again.`, { resource: name });
+      if (why) throw cannot(`upload "${name}": ${why} Declare it again.`, name);
       writeTexture(device.queue, texture, data);
     },
   });
@@ -209,7 +216,10 @@ export function importTexture(
   };
   const { format, ...rest } = { ...own, ...options };
   if (!format) throw refuse(name, "a texture that a function gives needs its format in the options.");
-  return declareTexture(name, { format, ...rest }, { imported: { source, revision: options.revision } });
+  return declareTexture(name, { format, ...rest }, {
+    ...featured(IMPORTS),
+    imported: { source, revision: options.revision },
+  });
 }
 
 function checkedSize(name: string, bytes: number): number {
@@ -221,6 +231,7 @@ function resizable(name: string, size: () => number, rest: Partial<BufferResourc
   return new BufferHandle({
     name,
     ...rest,
+    ...featured(...featuresOf(rest), RESIZABLE),
     resizable: true,
     get size() {
       return checkedSize(name, size());
@@ -238,8 +249,9 @@ export function buffer(
   options: Persistence & { readonly size: number | (() => number); readonly writer?: () => Pass },
 ): Buffer {
   const { size, persistent, writer } = options;
-  if (typeof size === "function") return resizable(name, size, { persistent, writer });
-  return new BufferHandle({ name, size: checkedSize(name, size), persistent, writer });
+  const rest = { persistent, writer, ...writer && featured(OWN_WRITER) };
+  if (typeof size === "function") return resizable(name, size, rest);
+  return new BufferHandle({ name, size: checkedSize(name, size), ...rest });
 }
 
 /**
@@ -255,10 +267,18 @@ export function buffer(
  * ```
  */
 export function dataBuffer(name: string, data: ArrayBufferView | BufferData, { persistent }: Persistence = {}): Buffer {
-  if (!ArrayBuffer.isView(data)) return resizable(name, () => data.bytes().byteLength, { data, persistent });
+  if (!ArrayBuffer.isView(data)) {
+    return resizable(name, () => data.bytes().byteLength, { ...featured(DATA), data, persistent });
+  }
   const size = checkedSize(name, data.byteLength);
   const copy = new Uint8Array(data.buffer, data.byteOffset, size).slice();
-  return new BufferHandle({ name, size, persistent, data: { bytes: () => copy, revision: () => 0 } });
+  return new BufferHandle({
+    ...featured(DATA),
+    name,
+    size,
+    persistent,
+    data: { bytes: () => copy, revision: () => 0 },
+  });
 }
 
 /** Brings in a buffer that you own, as {@linkcode importTexture} does a texture. A function needs `size`. */
@@ -268,5 +288,5 @@ export function importBuffer(
   options: { readonly size?: number; readonly revision?: () => unknown } = {},
 ): Buffer {
   const { resource } = buffer(name, { size: typeof source === "function" ? options.size! : source.size });
-  return new BufferHandle({ ...resource, imported: { source, revision: options.revision } });
+  return new BufferHandle({ ...resource, ...featured(IMPORTS), imported: { source, revision: options.revision } });
 }

@@ -2,8 +2,10 @@
 
 import { GraphError } from "../gpu/error.ts";
 import type { BrowserDevice, ExternalImage } from "../gpu/external_image.ts";
+import { featured } from "./compile/feature.ts";
 import { declareTexture } from "./declare.ts";
 import type { Size, Texture } from "./resources.ts";
+import { DATA } from "./sources/data.ts";
 
 /** Describes an {@linkcode externalImage}. */
 export interface ExternalImageOptions {
@@ -70,5 +72,5 @@ export function externalImage(
       throw refuse((error as Error).message);
     }
   }
-  return declareTexture(name, { format, size }, { revision, copyIn });
+  return declareTexture(name, { format, size }, { ...featured(DATA), revision, copyIn });
 }

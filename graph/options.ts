@@ -1,4 +1,4 @@
-import type { Pass, Switch } from "./passes.ts";
+import type { Pass, Switch } from "./pass_options.ts";
 import type { Handle, Size } from "./resources.ts";
 
 /** Switches for what the compiler does beyond ordering and culling. None of them changes a pixel. */

@@ -1,12 +1,11 @@
 import { formatInfo } from "../gpu/formats.ts";
 import { idOf } from "../gpu/memo.ts";
-import { type CompiledGraph, optimizations, runStages } from "./compile/compile.ts";
-import { findSwitch, type Names } from "./compile/flatten.ts";
-import { areStillTrue } from "./compile/live.ts";
+import { type CompiledGraph, runStages } from "./compile/compile.ts";
+import { findSwitch, type Names, type Purpose } from "./compile/flatten.ts";
 import type { ListedPass } from "./compile/model.ts";
 import { BUFFER_USAGE, TEXTURE_USAGE } from "./compile/usage.ts";
 import type { GraphOptions } from "./options.ts";
-import type { Switch } from "./passes.ts";
+import type { Switch } from "./pass_options.ts";
 import type { Plan } from "./plan.ts";
 import { checkLimits } from "./run/pool.ts";
 
@@ -26,7 +25,7 @@ function switchesKey(off: ReadonlySet<string | Switch>): string {
 }
 
 /** Fits a plan to a device. With `extraUsage`, every target gets as much of that as its format allows. */
-function prepare(device: GPUDevice, compiled: CompiledGraph, extraUsage: number): Omit<CachedPlan, "switches"> {
+export function fitToDevice(device: GPUDevice, compiled: CompiledGraph, extraUsage: number): void {
   const { allocations } = compiled.placement;
   checkLimits(allocations, device);
   for (const allocation of allocations) {
@@ -39,12 +38,11 @@ function prepare(device: GPUDevice, compiled: CompiledGraph, extraUsage: number)
     if (format) allocation.usage |= formatInfo(format).renderable ? extra : extra & TEXTURE_USAGE.sampled;
     else allocation.usage |= BUFFER_USAGE["copy-dst"] | BUFFER_USAGE["copy-src"];
   }
-  return { compiled, afterFrame: compiled.listed.filter(({ pass }) => pass.afterFrame) };
 }
 
 /** The plans of one list of passes at one size: one for each state of its switches and live options, made when needed. */
 export class Plans {
-  readonly options: GraphOptions & { readonly off: Set<string | Switch> };
+  declare readonly options: GraphOptions & { readonly off: Set<string | Switch> };
   readonly #device: GPUDevice;
   readonly #names: Names;
   /** The one used last comes first. */
@@ -72,14 +70,17 @@ export class Plans {
     this.#kept = [{ ...first, switches: this.#switches }];
   }
 
-  #compile(when: "for a frame" | "ahead"): Omit<CachedPlan, "switches"> {
-    const compiled = runStages(this.options, when);
+  #compile(purpose: Purpose): Omit<CachedPlan, "switches"> {
+    const compiled = runStages(this.options, purpose);
     // The reference mode fills each target with garbage.
-    return prepare(this.#device, compiled, this.options.optimize === false ? TEXTURE_USAGE.attachment : 0);
+    fitToDevice(this.#device, compiled, this.options.optimize === false ? TEXTURE_USAGE.attachment : 0);
+    return { compiled, afterFrame: compiled.listed.filter(({ pass }) => pass.afterFrame) };
   }
 
-  #fits({ switches, compiled }: CachedPlan): boolean {
-    return switches === this.#switches && areStillTrue(compiled.assumed);
+  #fits({ switches, compiled: { assumed } }: CachedPlan): boolean {
+    if (switches !== this.#switches) return false;
+    for (let i = 0; i < assumed.length; i++) if (!assumed[i]()) return false;
+    return true;
   }
 
   /** The plan that was asked for last. */
@@ -91,20 +92,9 @@ export class Plans {
   get current(): CachedPlan {
     if (this.#fits(this.latest)) return this.latest;
     const found = this.#kept.slice(1).find((prepared) => this.#fits(prepared));
-    const prepared = found ?? { ...this.#compile("for a frame"), switches: this.#switches };
+    const prepared = found ?? { ...this.#compile("frame"), switches: this.#switches };
     this.#kept = [prepared, ...this.#kept.filter((other) => other !== prepared)].slice(0, PLANS_KEPT);
     return prepared;
-  }
-
-  /** The same for an observer, who sees each pass alone and samples every target. */
-  observed(): CompiledGraph {
-    const optimize = { ...optimizations(this.options), merge: false, discard: false };
-    const { compiled } = prepare(
-      this.#device,
-      runStages({ ...this.options, optimize }),
-      TEXTURE_USAGE.sampled | TEXTURE_USAGE.attachment,
-    );
-    return { ...compiled, standsFor: this.latest.compiled };
   }
 
   setEnabled(given: string | Switch, enabled: boolean): void {

@@ -1,23 +1,24 @@
+import { cannot } from "../gpu/cannot.ts";
 import { drainAtExit } from "../gpu/drain.ts";
-import { GraphError } from "../gpu/error.ts";
 import type { TextureData } from "../gpu/texture_data.ts";
 import { blame } from "./blame.ts";
-import type { CompiledGraph } from "./compile/compile.ts";
 import { explain } from "./compile/explain.ts";
 import type { GraphOptions } from "./options.ts";
-import type { Pass, Switch } from "./passes.ts";
+import type { Pass, Switch } from "./pass_options.ts";
 import type { HeldMemory, PassOutcome, Plan } from "./plan.ts";
 import { type CachedPlan, Plans } from "./plans.ts";
 import type { Buffer, Handle, Region, Size, Texture } from "./resources.ts";
 import { Executor } from "./run/executor.ts";
-import type { FrameObserver, OrdinaryFrame } from "./run/observer.ts";
+import { heldMemory } from "./run/held_memory.ts";
 import { readOutput } from "./run/outputs.ts";
+import type { Recorder } from "./run/recorder.ts";
+import { buildPipelines } from "./run/rehearsal.ts";
 
-/**
- * Runs the graph's next frame under an observer, in place of `execute()`, and says what would have become of each pass
- * in an ordinary one. This is the inspector's way in, and no part of the public API.
- */
-export let observeFrame: (graph: RenderGraph, observer: FrameObserver) => OrdinaryFrame;
+/** Gets a frame ready in place of `prepareOrdinary`, which it may call. */
+type Detour = (prepareOrdinary: () => Recorder, options: GraphOptions) => Recorder;
+
+/** Runs a graph's next frame by a detour. This is the inspector's way in, and no part of the public API. */
+export let runFrame: (graph: RenderGraph, detour: Detour) => void;
 
 /** A graph's executor. This is the timer's way in, and no part of the public API. */
 export let executorOf: (graph: RenderGraph) => Executor;
@@ -47,12 +48,12 @@ export class RenderGraph implements Disposable {
   /** The plan of the last frame, unless the list or the size has changed since. */
   #lastRun: CachedPlan | undefined;
   #running = false;
+  /** The pipelines of the latest `prepare`. */
+  #prepared = new Set<object>();
 
   /** Compiles the graph, and throws a `GraphError` if it cannot run. Memory is allocated in the first frame. */
   constructor(device: GPUDevice, options: GraphOptions) {
-    if (!device?.limits) {
-      throw new GraphError("invalid", `Cannot make a graph: ${device} is no device. Give it await requestDevice().`);
-    }
+    if (!device?.limits) throw cannot(`make a graph: ${device} is no device. Give it await requestDevice().`);
     this.device = device;
     drainAtExit(device);
     const off = [...options.off ?? []];
@@ -62,10 +63,8 @@ export class RenderGraph implements Disposable {
   }
 
   #live(): Executor {
-    if (!this.#executor) throw new GraphError("disposed", "Cannot use the graph: it is disposed. Make a new one.");
-    if (this.#running) {
-      throw new GraphError("invalid", "Cannot use the graph from its own frame. Do so between frames.");
-    }
+    if (!this.#executor) throw cannot("use the graph: it is disposed. Make a new one.", undefined, "disposed");
+    if (this.#running) throw cannot("use the graph from its own frame. Do so between frames.");
     return this.#executor;
   }
 
@@ -84,12 +83,13 @@ export class RenderGraph implements Disposable {
 
   /** Which passes ran in the latest frame and which were skipped, and why. */
   get lastFrame(): readonly PassOutcome[] {
-    return this.#live().outcomes();
+    const { recorder, freshness } = this.#live();
+    return recorder ? freshness.outcomes() : [];
   }
 
   /** Every texture and buffer that it holds now: the plan's, and those that passes keep, such as meshes and maps. */
   get memory(): readonly HeldMemory[] {
-    return this.#live().memory();
+    return heldMemory(this.#live());
   }
 
   /** What textures without a size follow. */
@@ -102,11 +102,11 @@ export class RenderGraph implements Disposable {
    * errors later, so the next `execute`, `read` or `settled` throws those.
    */
   execute(): void {
-    this.#frame((executor, compiled, keepSpares) => executor.run(compiled, keepSpares));
+    this.#frame();
   }
 
   /** Every `afterFrame` is called whatever happens, and the first error is thrown. */
-  #frame(run: (executor: Executor, compiled: CompiledGraph, keepSpares: boolean) => void): void {
+  #frame(detour?: Detour): void {
     const executor = this.#live();
     const errors: unknown[] = [];
     this.#running = true;
@@ -115,8 +115,10 @@ export class RenderGraph implements Disposable {
       const prepared = this.#plans.current;
       const last = this.#lastRun;
       // After a switch, memory that is now unused may soon be wanted again.
-      run(executor, prepared.compiled, last !== undefined && last.switches !== prepared.switches);
-      this.#lastRun = prepared;
+      const keepSpares = !!last && last.switches !== prepared.switches;
+      const prepare = () => executor.prepare(prepared.compiled, keepSpares);
+      executor.run(detour ? () => detour(prepare, this.#plans.options) : prepare);
+      this.#lastRun = detour ? undefined : prepared;
     } catch (error) {
       errors.push(error);
     }
@@ -137,16 +139,17 @@ export class RenderGraph implements Disposable {
    * browser does it in the background. It rejects with the first error of a shader or a pass. No frame is counted, and
    * nothing is drawn: each `run` is called with `context.preparing`, to learn which shaders it uses.
    */
+  // deno-lint-ignore require-await -- so that it rejects, and never throws
   async prepare(): Promise<void> {
     const executor = this.#live();
-    let built: Promise<void>;
+    this.#prepared = new Set();
     this.#running = true;
     try {
-      built = executor.buildPipelines(this.#plans.options);
+      // Not awaited here, since frames may run while the pipelines are built.
+      return buildPipelines(executor, this.#plans.options, this.#prepared);
     } finally {
       this.#running = false;
     }
-    await built;
   }
 
   /** Resolves once WebGPU has accepted every frame so far, and rejects with the error of one that it did not. */
@@ -194,13 +197,6 @@ export class RenderGraph implements Disposable {
 
   static {
     executorOf = (graph) => graph.#live();
-    observeFrame = (graph, observer) => {
-      let ordinary!: OrdinaryFrame;
-      graph.#frame((executor, _, keepSpares) => {
-        ordinary = executor.observe(graph.#plans.observed(), keepSpares, observer);
-      });
-      graph.#lastRun = undefined;
-      return ordinary;
-    };
+    runFrame = (graph, detour) => graph.#frame(detour);
   }
 }

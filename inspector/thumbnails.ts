@@ -138,7 +138,7 @@ export function photographer(
       const variant = { scalar, view: viewOf(shape), mean: scalar === "f32" && aspect === "color" };
       const shader = cached(shaders, JSON.stringify(variant), () => compileShrink(device, variant));
       const scale = dynamicScaleOf(memory);
-      const extent = scale ? executor.scales!.sizeOf(scale, shape, { mip: 0 }) : [shape.width, shape.height];
+      const extent = scale ? executor.services.scales!.sizeOf(scale, shape, { mip: 0 }) : [shape.width, shape.height];
       const side = inFull(resource)
         ? Infinity
         : shareOf([shape.width, shape.height, shape.layers], frameSide, plan.size);

@@ -1,6 +1,7 @@
 import type { CompiledGraph } from "../graph/compile/compile.ts";
 import type { Access } from "../graph/compile/model.ts";
-import { executorOf, observeFrame, type RenderGraph } from "../graph/render_graph.ts";
+import { observeFrame } from "../graph/observe.ts";
+import { executorOf, type RenderGraph } from "../graph/render_graph.ts";
 import type { FrameObserver } from "../graph/run/observer.ts";
 import { timingNote } from "../graph/timing/timestamps.ts";
 import { cached } from "../gpu/memo.ts";
@@ -62,8 +63,9 @@ export async function watchFrame(graph: RenderGraph, inFull: (resource: string) 
       for (const [pipeline, use] of found.pipelines) record.pipelines.push({ ...use, ...described.get(pipeline) });
       described.clear();
     },
-    used(pipeline, shader, targets, view) {
+    used(pipeline, shader, { values, targets, view }) {
       bufferTypes.used(pipeline, shader);
+      bufferTypes.bound(shader, values);
       cached(described, pipeline, () => ({
         ...shader.name && { name: shader.name },
         states: describeStates(shader, pipeline instanceof GPUComputePipeline ? undefined : targets, view),

@@ -41,6 +41,14 @@ function exportsOf(file: string): string[] {
   return [...[...own].map(([, name]) => `${file}#${name}`), ...passedOn];
 }
 
+const exported = new Map<string, string[]>();
+
+/** Where a name that a module exports is declared, as `file#name`. */
+function declarationOf(file: string, name: string): string {
+  if (!exported.has(file)) exported.set(file, exportsOf(file));
+  return exported.get(file)!.find((entry) => entry.endsWith(`#${name}`)) ?? `${file}#${name}`;
+}
+
 Deno.test("each folder imports only what the architecture allows", () => {
   const strays = [];
   let count = 0;
@@ -62,7 +70,7 @@ Deno.test("built-in passes take from the graph, the shaders and the GPU only nam
   assert(published.has("graph/passes.ts#renderPass") && !published.has("gpu/memo.ts#cached"));
   const taken = [...sources("passes")].flatMap((file) =>
     importsOf(file).filter(({ target }) => /^(gpu|shaders|graph)\//.test(target))
-      .flatMap(({ target, names }) => names.map((name) => ({ file, entry: `${target}#${name}` })))
+      .flatMap(({ target, names }) => names.map((name) => ({ file, entry: declarationOf(target, name) })))
   );
   assert(taken.length > 100);
   assertEquals(taken.filter(({ entry }) => !published.has(entry)).map(({ file, entry }) => `${file}: ${entry}`), []);

@@ -13,11 +13,11 @@ import type { Program } from "../../shaders/pipeline_cache.ts";
 import type { Shader } from "../../shaders/shader.ts";
 import type { ShaderInfo } from "../../shaders/shader_info.ts";
 import type { ImageRequest, PassState, RenderContext } from "../context.ts";
-import type { DeclaredResources } from "../run/declared.ts";
+import type { Context, Diversion } from "../custom/context.ts";
+import type { NamedResources } from "../custom/named_resources.ts";
+import { PieceBindings } from "../custom/piece_bindings.ts";
+import type { StateEntry } from "../custom/state_store.ts";
 import { ImageTexture } from "../run/image_texture.ts";
-import { PassBindings } from "../run/pass_bindings.ts";
-import type { Diversion, Runner } from "../run/runner.ts";
-import type { StateEntry } from "../run/state_store.ts";
 import { CommandList, type DrawEncoder, type EncodedPart, sameValues } from "./command_list.ts";
 
 /** Describes a render bundle. */
@@ -35,16 +35,16 @@ export interface BundleOptions {
 
 /** What a bundle is kept under: its pass and its name. */
 interface BundleKey {
-  readonly runner: Runner;
+  readonly runner: Context;
   readonly name: string;
   /** The latest run of the pass that drew it. */
   run: number;
 }
 
-const keys = new WeakMap<Runner, Map<string, BundleKey>>();
+const keys = new WeakMap<Context, Map<string, BundleKey>>();
 
 /** A name that one run draws twice gives two bundles, since each has its own uniforms. */
-function keyOf(runner: Runner, name: string): BundleKey {
+function keyOf(runner: Context, name: string): BundleKey {
   const key = cached(cached(keys, runner, () => new Map()), name, () => ({ runner, name, run: -1 }));
   if (key.run === runner.runs) return keyOf(runner, `${name} again`);
   key.run = runner.runs;
@@ -54,10 +54,10 @@ function keyOf(runner: Runner, name: string): BundleKey {
 /** One bundle of one pass, with all that it was recorded from. */
 class KeptBundle implements PassState, Diversion {
   readonly arena: Arena;
-  bindings!: PassBindings;
+  bindings!: PieceBindings;
   readonly #key: BundleKey;
   readonly #commands = new CommandList();
-  #declared: DeclaredResources | undefined;
+  #declared: NamedResources | undefined;
   #parts: EncodedPart[] = [];
   /** The targets that the parts were encoded for. */
   #targets = "";
@@ -98,7 +98,7 @@ class KeptBundle implements PassState, Diversion {
   update({ dependsOn, record }: BundleOptions): readonly EncodedPart[] {
     const { runner } = this.#key;
     const { task, declared, bindings: outer, services } = runner.parts;
-    if (declared !== this.#declared) this.bindings = new PassBindings(services.binder, this.arena, declared);
+    if (declared !== this.#declared) this.bindings = new PieceBindings(services.binder, this.arena, declared);
     this.#declared = declared;
     this.arena.reset();
     this.bindings.restart();
@@ -149,7 +149,7 @@ class KeptBundle implements PassState, Diversion {
 }
 
 /** History that is swapped lies in two objects by turns, so a pass that uses it has a bundle for each. */
-function bundleFor(runner: Runner, name: string): KeptBundle {
+function bundleFor(runner: Context, name: string): KeptBundle {
   const { declared } = runner.parts;
   const alternates = Object.values(declared.byKey).some((object) => declared.partnerOf(object) !== object);
   const names = alternates ? [name, `${name} in odd frames`] : [name];
@@ -189,7 +189,7 @@ export function drawBundle(pass: GPURenderPassEncoder, context: RenderContext, o
     throw new GraphError("invalid", `Cannot draw the bundle "${name}". ${fix}`);
   }
   if (context.preparing) return record(pass);
-  const kept = bundleFor(context as Runner, name);
+  const kept = bundleFor(context as Context, name);
   for (const { stencil, bundle } of kept.update(options)) {
     if (stencil) {
       // wgpu passes a reference on only while the pass's own pipeline uses one.

@@ -1,11 +1,11 @@
 /** What one pass does to memory, spelled out. */
 
 import { formatInfo } from "../../gpu/formats.ts";
-import type { ColorTarget, CopyPassOptions, DepthTarget, StorageTarget } from "../passes.ts";
+import type { ColorTarget, CopyPassOptions, DepthTarget, StorageTarget } from "../pass_options.ts";
 import type { Handle, Texture } from "../resources.ts";
 import { checkCopy, checkHandle } from "./check.ts";
-import { cellsOf, type Memories, rangeOf, wholeRange } from "./memories.ts";
-import type { Access, ListedPass, Memory, Role } from "./model.ts";
+import { cellsOf, type Memories, rangeOf } from "./memories.ts";
+import type { Access, ListedPass, Role } from "./model.ts";
 
 /** The default clear value. */
 export const ZERO: readonly number[] = [0, 0, 0, 0];
@@ -20,8 +20,6 @@ interface AccessOptions {
   readonly key?: string;
   /** Whether a handle that does not choose its mips means all of them. Default: for a read, unless it tests depth. */
   readonly allMips?: boolean;
-  /** Whether a read of a multisampled texture gets the resolve. Default: unless its handle asks for the samples. */
-  readonly resolves?: boolean;
 }
 
 interface WriteOptions extends AccessOptions {
@@ -32,19 +30,17 @@ interface WriteOptions extends AccessOptions {
   readonly clear?: readonly number[];
 }
 
-/** A read. Of a multisampled texture it gets the resolve, and of the last frame a copy. */
+/** A read. Of a multisampled colour it gets the resolve, and of the last frame a copy. */
 export function read(memories: Memories, handle: Handle, options: AccessOptions): Access {
   const { pass, key } = options;
   checkHandle(handle, { pass, writes: false, size: memories.size });
   const { role = handle.kind === "buffer" ? handle.use : "sampled", allMips = role !== "depth" } = options;
-  const { resolves = handle.kind === "texture" && !handle.unresolved } = options;
   let memory = memories.of(handle);
-  if (resolves) memory = memories.resolved(memory) ?? memory;
+  if (!(handle as Texture).unresolved) memory = memories.resolved(memory) ?? memory;
   const range = rangeOf(handle, memory.shape, allMips);
   const cells = cellsOf(memory, range);
   const { version } = handle;
-  const named = { memory, handle, version, range, cells, role, writes: false, loads: true, clear: undefined, key };
-  const access = resolves && role !== "output" ? memories.resolvedDepth(named) : named;
+  const access = { memory, handle, version, range, cells, role, writes: false, loads: true, clear: undefined, key };
   return handle.history ? { ...access, memory: memories.history(access, pass), version: [0] } : access;
 }
 
@@ -75,14 +71,6 @@ export function copy(memories: Memories, pass: string, { source, target }: CopyP
   return pair;
 }
 
-/** The two ends of a copy of all of one memory's first version to another's. */
-export function wholeCopy(handle: Handle, from: Memory, to: Memory): Access[] {
-  const range = wholeRange(from.shape);
-  const cells = cellsOf(from, range);
-  const end = { handle, version: [0], range, cells, role: "copy", clear: undefined, key: undefined } as const;
-  return [{ memory: from, ...end, writes: false, loads: true }, { memory: to, ...end, writes: true, loads: false }];
-}
-
 /** A target in its long form, whichever form it was given in. */
 interface Target {
   readonly target?: Handle;
@@ -97,10 +85,9 @@ function colorAccess(memories: Memories, pass: string, color: ColorTarget, clear
   return write(memories, target as Handle, { pass, role: "color", mayLoad: !clear, clear: clear ?? ZERO });
 }
 
-/** Beside a single-sample `color`, a multisampled depth is tested through its resolve. */
-function depthAccess(memories: Memories, pass: string, depth: DepthTarget, color: Access | undefined): Access {
+function depthAccess(memories: Memories, pass: string, depth: DepthTarget): Access {
   const { target = depth, test, clear, clearStencil } = depth as Target;
-  if (test) return read(memories, test, { pass, role: "depth", resolves: color?.memory.shape.samples === 1 });
+  if (test) return read(memories, test, { pass, role: "depth" });
   const mayLoad = (clear ?? clearStencil) === undefined;
   const values = [clear ?? 1, clearStencil ?? 0];
   return write(memories, target as Handle, { pass, role: "depth", mayLoad, clear: values });
@@ -115,16 +102,6 @@ function storageAccess(memories: Memories, storage: StorageTarget, options: Acce
   return write(memories, target as Handle, { ...options, role, mayLoad: !overwrite, clear });
 }
 
-/**
- * A second read beside that of a resolved depth. A multisampled binding gets the samples, and the compiler
- * cannot see a pass's bindings.
- */
-function samplesBeside(memories: Memories, pass: string, resolved: Access, list: readonly Access[]): Access[] {
-  if (resolved.role !== "sampled" || !memories.depthResolves.has(resolved.memory)) return [];
-  const samples = read(memories, (resolved.handle as Texture).samples(), { pass });
-  return list.some(({ writes, memory }) => writes && memory === samples.memory) ? [] : [samples];
-}
-
 /** In order: colours, depth, query results, storage, reads, and a resolve for each multisampled colour. */
 export function accessesOf(memories: Memories, { name, pass, reads, clears }: ListedPass): Access[] {
   if (pass.kind === "copy") return copy(memories, name, pass);
@@ -132,15 +109,12 @@ export function accessesOf(memories: Memories, { name, pass, reads, clears }: Li
   if (pass.kind === "render") {
     const { color = [], depth, occlusion } = pass;
     for (let i = 0; i < color.length; i++) list.push(colorAccess(memories, name, color[i], clears[i]));
-    if (depth) list.push(depthAccess(memories, name, depth, list[0]));
+    if (depth) list.push(depthAccess(memories, name, depth));
     if (occlusion) list.push(write(memories, occlusion, { pass: name, role: "query", mayLoad: false }));
   }
   const role = pass.kind === "encoder" || pass.kind === "external" ? "commands" : undefined;
   for (const key in pass.writes) list.push(storageAccess(memories, pass.writes[key], { pass: name, role, key }));
-  for (const key in reads) {
-    const access = read(memories, reads[key], { pass: name, role, key });
-    list.push(access, ...samplesBeside(memories, name, access, list));
-  }
+  for (const key in reads) list.push(read(memories, reads[key], { pass: name, role, key }));
   for (let i = 0; list[i]?.role === "color"; i++) {
     const memory = memories.resolved(list[i].memory);
     if (memory) list.push({ ...list[i], memory, role: "resolve", loads: false });

@@ -8,9 +8,9 @@ import { cached } from "../../gpu/memo.ts";
 import type { Keeping } from "./keep.ts";
 import { textureShape } from "./memories.ts";
 import type { Step } from "./merge.ts";
-import { type CellState, type Memory, mipOf, type Node, type Shape } from "./model.ts";
+import { type Access, type CellState, type Memory, mipOf, type Node, type Shape } from "./model.ts";
 import type { Swap } from "./swap.ts";
-import { BUFFER_USAGE, TEXTURE_USAGE, usageForAnyReader, usageOf } from "./usage.ts";
+import { BUFFER_USAGE, TEXTURE_USAGE, usageForAnyReader } from "./usage.ts";
 
 /** How one memory is used over a frame. */
 export interface Lifetime {
@@ -45,6 +45,14 @@ export interface Placement {
   readonly swaps: ReadonlyMap<Node, readonly [current: number, history: number]>;
 }
 
+interface AllocateOptions {
+  readonly end: Node;
+  readonly keeping: Keeping;
+  readonly swaps: readonly Swap[];
+  readonly share: boolean;
+  usageOf(access: Access): number;
+}
+
 function beginLifetime(memory: Memory, step: number): Lifetime {
   const outlastsPlans = memory.source && memory.source !== "imported";
   let usage = outlastsPlans ? usageForAnyReader(memory.shape) : 0;
@@ -55,7 +63,7 @@ function beginLifetime(memory: Memory, step: number): Lifetime {
   return { memory, usage, first: step, last: step, allocation: undefined, kept: !!memory.source };
 }
 
-function lifetimesOf(steps: readonly Step[], end: Node): Lifetime[] {
+function lifetimesOf(steps: readonly Step[], { end, usageOf }: AllocateOptions): Lifetime[] {
   const lifetimes: Lifetime[] = [];
   [...steps, { nodes: [end] }].forEach(({ nodes }, step) => {
     for (const { task } of nodes) {
@@ -121,11 +129,9 @@ function alias(lifetimes: readonly Lifetime[], allocations: Allocation[], share:
 }
 
 /** Infers usage flags, and gives each memory an allocation. */
-export function allocate(
-  steps: readonly Step[],
-  { end, keeping, swaps, share }: { end: Node; keeping: Keeping; swaps: readonly Swap[]; share: boolean },
-): Placement {
-  const lifetimes = lifetimesOf(steps, end);
+export function allocate(steps: readonly Step[], options: AllocateOptions): Placement {
+  const { keeping, swaps } = options;
+  const lifetimes = lifetimesOf(steps, options);
   for (const { memory, writer } of keeping.retained) {
     const lifetime = lifetimes[memory.id];
     lifetime.kept = true;
@@ -145,7 +151,7 @@ export function allocate(
   // Commands that wait for their turn name one of the two objects, so beside a spread group it is the only one.
   const hasRounds = swaps.length > 0 && steps.some(({ nodes }) => nodes[0].task.hold?.spread);
   if (hasRounds) { for (const { current } of swaps) lifetimes[current.id].first = 0; }
-  alias(lifetimes, allocations, share);
+  alias(lifetimes, allocations, options.share);
 
   const swapped = new Map<Node, [number, number]>();
   for (const { node, current, history } of swaps) {

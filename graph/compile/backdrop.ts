@@ -12,12 +12,13 @@
  */
 
 import { INITIAL } from "../version.ts";
+import type { Feature } from "./feature.ts";
 import { link, relink } from "./link.ts";
 import {
   type Access,
-  backdropStageOf,
   cannotCompile,
   type CellState,
+  featuresOf,
   type Hold,
   type Node,
   type Task,
@@ -25,7 +26,7 @@ import {
 } from "./model.ts";
 
 function isBackdrop({ kind, listed }: Task): boolean {
-  return kind === "render" && !!backdropStageOf(listed);
+  return kind === "render" && featuresOf(listed!.pass).includes(BACKDROP);
 }
 
 function declaresBlend({ task }: Node): boolean {
@@ -152,7 +153,7 @@ function inPlaceOf({ writer, write }: CellState, other: Access): Task {
 /** In a spread group, a backdrop that moves ahead of a pass takes that one's turn. */
 function holdAhead({ hold }: Task, { hold: other }: Task): Hold | undefined {
   return hold?.spread && hold.spread === other?.spread && hold.turn !== other.turn
-    ? { ...hold, turn: other.turn }
+    ? { ...hold, turn: other.turn, reason: other.reason }
     : hold;
 }
 
@@ -225,7 +226,7 @@ function place(backdrop: Node, insetStart: number | undefined, tasks: Task[]): v
 }
 
 /** Places every backdrop, those of one target in the order of its versions. */
-export function placeBackdrops(nodes: readonly Node[]): readonly Node[] {
+function placeBackdrops(nodes: readonly Node[]): readonly Node[] {
   const backdrops = nodes.filter((node) => isBackdrop(node.task) && pictureOf(node));
   if (!backdrops.length) return nodes;
   const height = (backdrop: Node) => layersBelow(pictureOf(backdrop)!).length;
@@ -239,3 +240,14 @@ export function placeBackdrops(nodes: readonly Node[]): readonly Node[] {
   }
   return relink(linked, tasks);
 }
+
+/** The other forms that a plan may give a backdrop: blending in underneath, and ahead of its depth's writer. */
+function otherFormsOf(own: Task): Task[] {
+  const { name, kind, listed, accesses } = own;
+  if (!isBackdrop(own)) return [];
+  const withoutDepth = task(name, kind, listed, accesses.filter(({ role }) => role !== "depth"));
+  return [{ ...own, underneath: true }, withoutDepth, { ...withoutDepth, underneath: true }];
+}
+
+/** What `backdropPass` brings. */
+export const BACKDROP: Feature = { place: placeBackdrops, formsOf: otherFormsOf };

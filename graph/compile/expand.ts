@@ -1,43 +1,47 @@
 import { formatInfo } from "../../gpu/formats.ts";
+import type { RenderPassOptions } from "../pass_options.ts";
 import type { Handle } from "../resources.ts";
 import { compareVersions, type Version, versionKey } from "../version.ts";
-import { accessesOf, copy, read, wholeCopy, ZERO } from "./accesses.ts";
-import { checkOutput, checkPass, checkTask } from "./check.ts";
-import { depthResolve } from "./depth_resolve.ts";
-import type { Edited, HistorySource, Memories } from "./memories.ts";
-import { type Access, cannotCompile, type ListedPass, markWritten, type Memory, type Task, task } from "./model.ts";
+import { accessesOf, copy, read, ZERO } from "./accesses.ts";
+import { checkOutput, checkTask } from "./check.ts";
+import type { Feature } from "./feature.ts";
+import type { Listing } from "./flatten.ts";
+import type { HistorySource, Memories } from "./memories.ts";
+import { type Access, type ListedPass, markWritten, type Memory, refusePass, type Task, task } from "./model.ts";
 import { nameMemories } from "./names.ts";
 
-function bypassOf(memories: Memories, { name, pass }: ListedPass, { accesses }: Task): Access[] | undefined {
-  if (pass.kind === "copy" || !pass.bypass) return undefined;
+function bypassOf(memories: Memories, { name, listed, accesses }: Task): Task | undefined {
+  const { bypass } = listed!.pass as RenderPassOptions;
+  if (!bypass) return undefined;
   const first = accesses.find(({ writes }) => writes);
-  if (first) return copy(memories, name, { source: pass.bypass, target: first.handle });
-  const why = `pass "${name}" has the bypass "${pass.bypass.name}", and no target to copy it to. Remove the bypass.`;
-  throw cannotCompile("invalid", why, [name], pass.bypass.resource?.name);
+  if (first) {
+    return task(`${name} (bypass)`, "copy", listed, copy(memories, name, { source: bypass, target: first.handle }));
+  }
+  const why = `has the bypass "${bypass.name}", and no target to copy it to. Remove the bypass.`;
+  throw refusePass(name, why, bypass.resource?.name);
 }
 
 /** Off, a pass leaves what persists or it would have loaded, and clears the rest; a bypass fills its first target. */
-function standIns({ name, listed, accesses }: Task, bypass: Access[] | undefined): Task[] {
+function standIns({ name, listed, accesses }: Task, bypass: Task | undefined): Task[] {
   const stays = ({ writes, loads, memory }: Access) => writes && (loads || memory.source === "persistent");
   const loaded = new Set(accesses.filter(stays).map(({ handle }) => handle));
   const clears = accesses
-    .filter(({ writes, handle }) => writes && !loaded.has(handle) && handle !== bypass?.[1].handle)
+    .filter(({ writes, handle }) => writes && !loaded.has(handle) && handle !== bypass?.accesses[1].handle)
     .map((a): Access => {
       const far = a.memory.shape.format && formatInfo(a.memory.shape.format).depth;
       return { ...a, role: "clear", clear: a.clear ?? (far ? [1, 0] : ZERO) };
     });
-  return [
-    ...bypass ? [task(`${name} (bypass)`, "copy", listed, bypass)] : [],
-    ...clears.length ? [task(`${name} (off)`, "clear", listed, clears)] : [],
-  ];
+  const tasks = bypass ? [bypass] : [];
+  if (clears.length) tasks.push(task(`${name} (off)`, "clear", listed, clears));
+  return tasks;
 }
 
 /** The copies that save `from` for the next frame. */
 function saves(memories: Memories, history: Memory, { from, reader }: HistorySource): Task[] {
   const { memory: { written, source, name }, version, handle } = from;
   if (!written.has(versionKey(version)) && !(source && version.every((step) => step === 0))) {
-    const why = `pass "${reader}" reads "${handle.name}", and no pass writes that version. Add a pass that writes it.`;
-    throw cannotCompile("no-writer", why, [reader], name);
+    const why = `reads "${handle.name}", and no pass writes that version. Add a pass that writes it.`;
+    throw refusePass(reader, why, name, "no-writer");
   }
   const save = (from: Access, memory: Memory, version: Version) => {
     const to = { ...from, memory, version, writes: true, loads: false };
@@ -50,36 +54,40 @@ function saves(memories: Memories, history: Memory, { from, reader }: HistorySou
   return [save(from, between, [0]), save({ ...from, memory: between, version: [0] }, history, [1])];
 }
 
-/** Data stays as it was uploaded, so its later versions start from a copy. */
-function copyOfData({ from, to, handle }: Edited): Task {
-  const accesses = wholeCopy(handle, from, to);
-  accesses.forEach(markWritten);
-  return task(`copy ${from.name}`, "copy", undefined, accesses);
+/** The task of a listed pass. */
+export function taskOf(memories: Memories, listed: ListedPass): Task {
+  return task(listed.name, listed.pass.kind, listed, accessesOf(memories, listed));
+}
+
+/** Adds to some tasks those that their features say they imply. */
+export function addImplied(tasks: Task[], { features }: Listing, memories: Memories): void {
+  for (const feature of features as Set<Feature>) tasks.push(...feature.implied?.(tasks, memories) ?? []);
 }
 
 /**
  * Turns passes into tasks, each a list of accesses to memory. What a pass only implies becomes explicit here: resolves,
- * the copies of history and of data, and what stands in for a pass that is off. The last task reads the outputs.
+ * the copies of history, and what stands in for a pass that is off. The last task reads the outputs.
  */
-export function expand(passes: readonly ListedPass[], outputs: readonly Handle[], memories: Memories): Task[] {
+export function expand(listing: Listing, outputs: readonly Handle[], memories: Memories): Task[] {
+  const declared: Task[] = [];
   const tasks: Task[] = [];
-  const declared = passes.map((listed) => {
-    checkPass(listed);
-    const own = task(listed.name, listed.pass.kind, listed, accessesOf(memories, listed));
+  for (const listed of listing.listed) {
+    const own = taskOf(memories, listed);
     checkTask(own);
     own.accesses.forEach(markWritten);
-    const bypass = bypassOf(memories, listed, own);
+    const bypass = bypassOf(memories, own);
+    declared.push(own);
+    if (bypass) declared.push(bypass);
     if (listed.off) tasks.push(...standIns(own, bypass));
     else tasks.push(own);
-    return own;
-  });
+  }
   const outputReads = outputs.map((handle) => read(memories, handle, { pass: "outputs", role: "output" }));
   const end = task("outputs", "end", undefined, outputReads);
-  end.accesses.forEach(checkOutput);
+  outputReads.forEach(checkOutput);
   nameMemories(memories.all, declared);
-  for (const [memory, from] of memories.depthResolves) tasks.push(depthResolve(from, memory, tasks));
-  for (const edited of memories.edited.values()) tasks.push(copyOfData(edited));
-  for (const [history, source] of memories.histories) tasks.push(...saves(memories, history, source));
+  for (const feature of listing.features as Set<Feature>) feature.check?.(declared, memories);
   tasks.push(end);
-  return tasks;
+  addImplied(tasks, listing, memories);
+  for (const [history, source] of memories.histories) tasks.push(...saves(memories, history, source));
+  return [...tasks.filter((other) => other !== end), end];
 }

@@ -2,7 +2,7 @@ import type { Plan, PlannedAttachment, PlannedPass, PlannedResource, PlannedUse 
 import type { Lifetime } from "./allocate.ts";
 import type { CompiledGraph } from "./compile.ts";
 import type { Attachment } from "./merge.ts";
-import type { Access, Hold, ListedPass, Node } from "./model.ts";
+import type { Access, ListedPass, Node } from "./model.ts";
 import { usageNames } from "./usage.ts";
 
 type Verdict = Pick<PlannedPass, "runs" | "reason">;
@@ -40,7 +40,7 @@ function plannedPass(node: Node, { runs, reason }: Verdict, after: readonly Node
   for (const access of accesses) (access.writes ? writes : reads).push(plannedUse(access));
   return {
     name,
-    scope: listed?.scope ?? (hold?.spread ? `${hold.spread.name}/` : ""),
+    scope: listed?.scope ?? hold?.spread?.scope ?? "",
     kind: kind as PlannedPass["kind"],
     runs,
     reason,
@@ -51,16 +51,10 @@ function plannedPass(node: Node, { runs, reason }: Verdict, after: readonly Node
   };
 }
 
-function whyHeld({ spread, turn, copies }: Hold): string {
-  if (!spread) return "it has a when()";
-  if (copies) return `it ${copies === "in" ? "begins" : "ends"} a round of "${spread.name}"`;
-  return `it takes turn ${turn! + 1} of ${spread.turns} in "${spread.name}"`;
-}
-
 function verdictOn({ id, task }: Node, { keeping: { cadence, untracked } }: CompiledGraph): Verdict {
   if (cadence[id] === "always") return { runs: "every-frame", reason: untracked[id]! };
   if (cadence[id] === "change") return { runs: "on-change", reason: "every change to it can be seen" };
-  return { runs: "when-allowed", reason: whyHeld(task.hold!) };
+  return { runs: "when-allowed", reason: task.hold!.reason ?? "it has a when()" };
 }
 
 function whyCulled({ outputs }: Node): string {

@@ -1,74 +1,91 @@
+/**
+ * Lists every pass under its full name. Sorting by name is what makes the given order moot.
+ *
+ * Some options are functions, whose answers can change between frames. A plan remembers the answers that it was made from,
+ * and is good for as long as they stay so.
+ */
+
 import { GraphError } from "../../gpu/error.ts";
 import { cached } from "../../gpu/memo.ts";
-import { isCount } from "../handles.ts";
-import type { Gate, Group, Pass, Switch } from "../passes.ts";
-import type { BufferResource, Size } from "../resources.ts";
-import { clearsOf, coverageOf, followedBy, type Following, readsOf } from "./live.ts";
-import { cannotCompile, type Hold, type ListedPass } from "./model.ts";
-
-const KINDS = new Set(["render", "compute", "encoder", "external", "copy", "group"]);
-
-// A group's function is called again only for other arguments, so that its passes stay the same objects between plans.
-const made = new WeakMap<Group, { key: string; passes: readonly Pass[] }>();
-
-/** The members of a group, while those of its switches that are listed are `off`. */
-export function passesOf(group: Group, size: Size, off: readonly string[]): readonly Pass[] {
-  if (typeof group.passes !== "function") return group.passes;
-  const key = JSON.stringify([size, off, followedBy(group)]);
-  const last = made.get(group);
-  if (last?.key === key) return last.passes;
-  const passes = group.passes(size, new Set(off));
-  made.set(group, { key, passes });
-  return passes;
-}
+import { blame } from "../blame.ts";
+import type { GraphOptions } from "../options.ts";
+import type { ColorTarget, Gate, Pass, RenderPassOptions, Switch } from "../pass_options.ts";
+import type { Size, Texture } from "../resources.ts";
+import { cannotCompile, featuresOf, type Hold, type ListedPass, type Memory } from "./model.ts";
 
 /** For each full name, what stands for it among the things that are off: a group's switch, or else that name. */
 export type Names = ReadonlyMap<string, string | Switch>;
 
+/** What a list is for: a frame's plan, a plan ahead of any frame, or `prepare`, which wants every state of its switches. */
+export type Purpose = "frame" | "ahead" | "prepare";
+
 /** Where in the tree of groups a pass stands. */
-interface Place {
-  readonly scope: string;
-  readonly hold: Hold | undefined;
-  readonly off: boolean;
+type Place = Pick<ListedPass, "scope" | "hold" | "off">;
+
+/** The passes of a graph, as far as they are listed. */
+export interface Listing {
+  readonly size: Size;
+  readonly off: ReadonlySet<string | Switch>;
+  readonly purpose: Purpose;
+  readonly listed: ListedPass[];
+  readonly names: Names;
+  /** Those that the passes and their resources bring. */
+  readonly features: Set<object>;
+  /** Each says whether something that the plan takes for granted is still so. */
+  readonly assumed: (() => boolean)[];
+  /** Takes a full name, which must be free. */
+  claim(name: string, standsFor: string | Switch): void;
+  /** Lists one more pass. */
+  add(pass: Pass, place: Place): void;
 }
 
-function checkListed(pass: Pass, scope: string): void {
-  if (typeof pass?.name === "string" && KINDS.has(pass.kind)) return;
-  const why = `the list ${scope && `of "${scope}" `}holds ${Array.isArray(pass) ? "an array" : String(pass)}`;
-  throw cannotCompile("invalid", `${why}, which is no pass. List what renderPass() and its like return.`, []);
+/** What a feature adds to this stage. */
+export interface ListingFeature {
+  /** Completes the entry of a pass that has brought the feature. For a group, it lists the members. */
+  list?(entry: ListedPass, listing: Listing): void;
+  /** A pass or an output names a resource that has brought the feature. Passes may still be added then. */
+  named?(memory: Memory, listing: Listing): void;
 }
 
-/** The hold of each member of a group: for a spread one, that of the member's turn. */
-function holdsOfMembers(
-  hold: Hold | undefined,
-  { name, perFrame, count }: { name: string; perFrame: number | undefined; count: number },
-): (Hold | undefined)[] {
-  if (perFrame !== undefined && !isCount(perFrame)) {
-    throw cannotCompile("invalid", `group "${name}" has perFrame: ${perFrame}. Use a whole number from 1.`, [
-      name,
-    ]);
+const KINDS = ["render", "compute", "encoder", "external", "copy", "group"];
+
+/** Calls one of a pass's functions. */
+export function ask<T>(pass: string, option: () => T): T {
+  try {
+    return option();
+  } catch (error) {
+    throw blame(pass, error);
   }
-  if (perFrame === undefined || perFrame >= count) return new Array(count).fill(hold);
-  if (hold?.spread) {
-    const why = `group "${name}" is spread over frames inside "${hold.spread.name}", which is too. Spread only one.`;
-    throw cannotCompile("invalid", why, [name, hold.spread.name]);
-  }
-  const gates = hold?.gates ?? [];
-  const spread = { name, turns: Math.ceil(count / perFrame), gates };
-  const turns = Array.from({ length: spread.turns }, (_, turn) => ({ gates, spread, turn }));
-  return Array.from({ length: count }, (_, i) => turns[Math.floor(i / perFrame)]);
 }
 
-/** Opens the groups and lists every pass under its full name. Sorting by name is what makes the given order moot. */
-export function flatten(
-  passes: readonly Pass[],
-  size: Size,
-  off: ReadonlySet<string | Switch>,
-): { listed: ListedPass[]; names: Names; groups: Following[] } {
-  const groups: Following[] = [];
-  const listed: ListedPass[] = [];
+/** What a colour target is cleared to. A function's answer is copied, since it may give one array and change that. */
+function clearOf(color: ColorTarget | undefined, pass: string, { assumed }: Listing): readonly number[] | undefined {
+  const clear = (color as Exclude<ColorTarget, Texture> | undefined)?.clear;
+  if (typeof clear !== "function") return clear;
+  const listed = Array.from(ask(pass, clear));
+  assumed.push(() => {
+    const now = ask(pass, clear);
+    for (let channel = 0; channel < 4; channel++) if (listed[channel] !== now[channel]) return false;
+    return true;
+  });
+  return listed;
+}
+
+/** Lists a graph's passes. */
+export function flatten({ size, passes, off }: GraphOptions, purpose: Purpose): Listing {
   const names = new Map<string, string | Switch>();
   const holds = new Map<Hold | undefined, Map<Gate, Hold>>();
+  const listing: Listing = {
+    size,
+    off: new Set(off),
+    purpose,
+    listed: [],
+    names,
+    features: new Set(),
+    assumed: [],
+    claim,
+    add,
+  };
 
   function withGate(outer: Hold | undefined, gate: Gate): Hold {
     const byGate = cached(holds, outer, () => new Map());
@@ -76,65 +93,49 @@ export function flatten(
   }
 
   function claim(name: string, standsFor: string | Switch): void {
-    if (names.has(name)) {
+    if (names.has(name) && purpose !== "prepare") {
       throw cannotCompile("duplicate-name", `two passes are named "${name}". Give one another name.`, [name]);
     }
     names.set(name, standsFor);
   }
 
-  function visit(pass: Pass, outer: Place): void {
-    const { scope } = outer;
-    checkListed(pass, scope);
+  function add(pass: Pass, { scope, hold, off }: Place): void {
+    if (typeof pass?.name !== "string" || !KINDS.includes(pass.kind)) {
+      const why = `the list ${scope && `of "${scope}" `}holds ${Array.isArray(pass) ? "an array" : String(pass)}`;
+      throw cannotCompile("invalid", `${why}, which is no pass. List what renderPass() and its like return.`, []);
+    }
     const name = scope + pass.name;
     claim(name, name);
-    const hold = pass.when ? withGate(outer.hold, pass.when) : outer.hold;
-    const isOff = outer.off || off.has(name);
-    if (pass.kind === "external" && hold?.spread) {
-      const why = `pass "${name}" submits its own work, which cannot wait for a turn of "${hold.spread.name}". ` +
-        "Move it out of that group, and hold it back with when.";
-      throw cannotCompile("invalid", why, [name, hold.spread.name]);
+    const { reads, color } = pass as RenderPassOptions;
+    const entry = {
+      name,
+      pass,
+      scope,
+      hold: pass.when ? withGate(hold, pass.when) : hold,
+      off: off || listing.off.has(name),
+      reads,
+      coverage: undefined,
+      // A `color` that is no list is refused by its feature.
+      clears: color?.map?.((target) => clearOf(target, name, listing)),
+    } as ListedPass;
+    for (const feature of featuresOf(pass) as ListingFeature[]) {
+      listing.features.add(feature);
+      feature.list?.(entry, listing);
     }
-    if (pass.kind !== "group") {
-      listed.push({
-        name,
-        pass,
-        scope,
-        hold,
-        off: isOff,
-        reads: readsOf(name, pass),
-        coverage: coverageOf(name, pass),
-        clears: clearsOf(name, pass),
-      });
-      return;
-    }
-    const switches = Object.entries(pass.switches ?? {});
-    for (const [key, choice] of switches) claim(`${name}/${key}`, choice);
-    const offKeys = switches.filter(([key, choice]) => off.has(choice) || off.has(`${name}/${key}`)).map(([key]) =>
-      key
-    );
-    if (pass.follows) groups.push({ group: pass, answer: followedBy(pass) });
-    const members = passesOf(pass, size, offKeys);
-    const memberHolds = holdsOfMembers(hold, { name, perFrame: pass.perFrame, count: members.length });
-    members.forEach((member, i) => visit(member, { scope: `${name}/`, hold: memberHolds[i], off: isOff }));
+    if (pass.kind !== "group") listing.listed.push(entry);
   }
 
-  const top = { scope: "", hold: undefined, off: false };
-  for (const pass of passes) visit(pass, top);
-  // A buffer may bring its own writer, which then joins the end of this list.
-  for (const { reads } of listed) {
-    for (const key in reads) {
-      const writer = (reads[key]?.resource as BufferResource | undefined)?.writer?.() as Pass | undefined;
-      if (writer && !listed.some(({ pass }) => pass === writer)) visit(writer, top);
-    }
-  }
-  return { listed: listed.sort((a, b) => a.name < b.name ? -1 : 1), names, groups };
+  for (const pass of passes) add(pass, { scope: "", hold: undefined, off: false });
+  listing.listed.sort((a, b) => a.name < b.name ? -1 : 1);
+  return listing;
 }
 
 /** What stands for a pass, a name or a group's switch among the things that are off. Refuses one that is not there. */
 export function findSwitch(given: string | Switch, names: Names): string | Switch {
-  if (typeof given !== "string" && names.values().some((known) => known === given)) return given;
-  const name = typeof given === "string" ? given : given?.name;
-  const mayGoByName = typeof given === "string" || KINDS.has((given as Pass)?.kind);
+  const isName = typeof given === "string";
+  if (!isName && names.values().some((known) => known === given)) return given;
+  const name = isName ? given : given?.name;
+  const mayGoByName = isName || KINDS.includes((given as Pass)?.kind);
   if (mayGoByName && names.has(name)) return names.get(name)!;
   const why = mayGoByName
     ? `the graph has no pass of that name. One inside a group goes by "group/pass".`

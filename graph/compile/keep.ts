@@ -4,7 +4,7 @@
  * worth it, the pass and its readers are tied together, and always run in the same frames.
  */
 
-import type { RenderPassOptions, Settle } from "../passes.ts";
+import type { RenderPassOptions, Settle } from "../pass_options.ts";
 import type { TextureResource } from "../resources.ts";
 import { type CellState, type Hold, isAttachment, type Memory, type Node, outlastsFrame } from "./model.ts";
 

@@ -2,7 +2,8 @@ import { formatInfo, layerLayout, layersAt, mipSide } from "../../gpu/formats.ts
 import { cached } from "../../gpu/memo.ts";
 import { wholeExtent } from "../handles.ts";
 import { type Extent, type Handle, hasData, type Size, type TextureResource } from "../resources.ts";
-import type { Access, Memory, Range, Shape } from "./model.ts";
+import type { Listing, ListingFeature } from "./flatten.ts";
+import { type Access, featuresOf, type Memory, type Range, type Shape } from "./model.ts";
 
 /** The shape of a texture, with its bytes worked out. */
 export function textureShape(
@@ -67,41 +68,32 @@ export interface HistorySource {
   readonly reader: string;
 }
 
-/** Data that a pass goes on from, the memory in which it does, and a handle that names that. */
-export interface Edited {
-  readonly from: Memory;
-  readonly to: Memory;
-  readonly handle: Handle;
-}
-
 /** The memories of one compilation, made as the passes name them. */
 export class Memories {
   /** By id. */
   readonly all: Memory[] = [];
   /** By the memory of the history. */
   readonly histories = new Map<Memory, HistorySource>();
-  /** By the memory of the data. */
-  readonly edited = new Map<Memory, Edited>();
-  /** The multisampled depth that is resolved, by the memory of its resolve. */
-  readonly depthResolves = new Map<Memory, Access>();
-  /** The graph's. */
-  readonly size: Size;
+  readonly #listing: Listing;
   readonly #declared = new Map<Memory["origin"], Memory>();
   readonly #derived = new Map<string, Memory>();
   /** Large graphs repeat a shape many times in a row. */
   #last: { readonly resource: TextureResource; readonly shape: Shape } | undefined;
 
-  constructor(size: Size) {
-    this.size = size;
+  /** The resources add their features to `listing`. */
+  constructor(listing: Listing) {
+    this.#listing = listing;
+  }
+
+  /** The graph's. */
+  get size(): Size {
+    return this.#listing.size;
   }
 
   /** The memory that a handle names: the resource's own, or for a later version of data, a copy of that. */
   of(handle: Handle): Memory {
     const own = this.#own(handle);
-    if (own.source !== "data" || handle.first) return own;
-    const copy = this.derive(own, "edited");
-    this.edited.set(own, { from: own, to: copy, handle });
-    return copy;
+    return own.source === "data" && !handle.first ? this.derive(own, "edited") : own;
   }
 
   #own(handle: Handle): Memory {
@@ -111,6 +103,10 @@ export class Memories {
     const shape = this.#shapeOf(handle);
     const memory = this.#add({ name: origin.name, origin, variant: "", shape, source: sourceOf(origin) });
     this.#declared.set(origin, memory);
+    for (const feature of featuresOf(origin) as ListingFeature[]) {
+      this.#listing.features.add(feature);
+      feature.named?.(memory, this.#listing);
+    }
     return memory;
   }
 
@@ -141,16 +137,6 @@ export class Memories {
     const { format, samples } = base.shape;
     if (samples === 1 || base.source || formatInfo(format!).depth || formatInfo(format!).stencil) return undefined;
     return this.derive(base, "resolved", { shape: textureShape(format!, base.shape, 1) });
-  }
-
-  /** A read of the resolve in place of one of a multisampled depth. Each version has a resolve of its own. */
-  resolvedDepth(access: Access): Access {
-    const { memory: base, memory: { shape }, version } = access;
-    if (shape.samples === 1 || !formatInfo(shape.format!).depth) return access;
-    const purpose = version.join() === "0" ? "resolved" : `version ${version.join(".")} resolved`;
-    const memory = this.derive(base, purpose, { shape: textureShape(shape.format!, shape, 1) });
-    this.depthResolves.set(memory, access);
-    return { ...access, memory, version: [0] };
   }
 
   /** Where what `access` reads is saved for the next frame. */

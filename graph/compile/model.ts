@@ -1,7 +1,7 @@
 /** The data that the compiler's stages hand to one another. None of it knows of a GPU. */
 
 import { GraphError, type GraphErrorCode } from "../../gpu/error.ts";
-import type { Coverage, Gate, Group, Pass, Reads } from "../passes.ts";
+import type { Coverage, Gate, Group, Pass, Reads } from "../pass_options.ts";
 import type { BufferResource, BufferUse, DynamicScale, Handle, TextureResource } from "../resources.ts";
 import { type Version, versionKey } from "../version.ts";
 
@@ -76,14 +76,9 @@ export interface Access {
 /** A pass that is no group. */
 export type LeafPass = Exclude<Pass, Group>;
 
-/** A backdrop brings the stage that places it, so that a program without one does not bundle that stage. */
-export interface Backdrop {
-  readonly placeBackdrops?: (nodes: readonly Node[]) => readonly Node[];
-}
-
-/** The stage that places a pass, if it is a backdrop. */
-export function backdropStageOf(listed: ListedPass | undefined): Backdrop["placeBackdrops"] {
-  return (listed?.pass as Backdrop | undefined)?.placeBackdrops;
+/** The features that a pass or a resource brings. See `feature.ts`. */
+export function featuresOf(declared: object): readonly object[] {
+  return (declared as { features?: readonly object[] }).features ?? [];
 }
 
 /** A pass as its list places it. */
@@ -95,14 +90,16 @@ export interface ListedPass {
   readonly hold: Hold | undefined;
   readonly off: boolean;
   /** Its `reads`, its `coverage` and the `clear` of each colour target, as they were when it was listed. */
-  readonly reads: Reads | undefined;
-  readonly coverage: Coverage | undefined;
+  reads: Reads | undefined;
+  coverage: Coverage | undefined;
   readonly clears: readonly (readonly number[] | undefined)[];
 }
 
 /** A group whose work is spread over frames. */
 export interface Spread {
   readonly name: string;
+  /** The scope of the copies that begin and end its rounds. */
+  readonly scope: string;
   /** How many frames a round takes. */
   readonly turns: number;
   /** The gates of the group as a whole. */
@@ -118,6 +115,8 @@ export interface Hold {
   readonly turn?: number;
   /** Set for the copies that begin a round, and for those that end it. */
   readonly copies?: "in" | "out";
+  /** What a plan says of it, if that is more than its gates. */
+  readonly reason?: string;
 }
 
 /** One piece of work: a pass, what stands in for one that is off, a copy that the compiler adds, or the frame's end. */
@@ -133,8 +132,6 @@ export interface Task {
   readonly savesHistory?: boolean;
   /** Set on a backdrop that blends itself in under its target's contents. */
   readonly underneath?: boolean;
-  /** Set on a resolve of depth, unless it is not known whether 0 or 1 is the far plane. */
-  readonly farDepth?: 0 | 1;
 }
 
 /** Makes a task. */
@@ -175,6 +172,11 @@ export interface Node {
 /** The error for a graph that does not compile. */
 export function cannotCompile(code: GraphErrorCode, why: string, passes: string[], resource?: string): GraphError {
   return new GraphError(code, `Cannot compile graph: ${why}`, { passes, resource });
+}
+
+/** The same for a mistake within one pass. */
+export function refusePass(pass: string, why: string, resource?: string, code: GraphErrorCode = "invalid"): GraphError {
+  return cannotCompile(code, `pass "${pass}" ${why}`, [pass], resource);
 }
 
 /** The mip that a cell is in. */

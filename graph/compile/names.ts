@@ -24,18 +24,11 @@ function qualify(declared: readonly Memory[], tasks: readonly Task[]): void {
   }
 }
 
-/** Gives every memory a name of its own, and refuses two names for one import. */
+/** Gives every memory a name of its own. */
 export function nameMemories(all: readonly Memory[], tasks: readonly Task[]): void {
   const declared = all.filter(({ variant }) => !variant);
-  if (new Set(declared.map(({ name }) => name)).size < declared.length) {
-    qualify(declared, tasks);
-    const names = new Map(declared.map(({ origin, name }) => [origin, name]));
-    for (const memory of all) if (memory.variant) memory.name = `${names.get(memory.origin)} (${memory.variant})`;
-  }
-  const imported = Map.groupBy(declared.filter(({ origin }) => origin.imported), (m) => m.origin.imported!.source);
-  for (const [a, b] of imported.values()) {
-    if (!b) continue;
-    const why = `"${a.name}" and "${b.name}" import the same object. Import it once, and use next() or view().`;
-    throw cannotCompile("duplicate-name", why, [], a.name);
-  }
+  if (new Set(declared.map(({ name }) => name)).size === declared.length) return;
+  qualify(declared, tasks);
+  const names = new Map(declared.map(({ origin, name }) => [origin, name]));
+  for (const memory of all) if (memory.variant) memory.name = `${names.get(memory.origin)} (${memory.variant})`;
 }

@@ -1,6 +1,6 @@
 /** Infers usage flags from accesses. WebGPU's flags are spelled out here, because compiling needs no WebGPU. */
 
-import { formatInfo } from "../../gpu/formats.ts";
+import { formatInfo, isDepthOrStencil } from "../../gpu/formats.ts";
 import type { Access, Shape } from "./model.ts";
 
 /** `GPUTextureUsage`, under the names that a plan gives. */
@@ -35,30 +35,12 @@ export function isCopyable({ format, samples }: Shape): boolean {
 function usageForReadback(shape: Shape): number {
   if (!shape.format) return BUFFER_USAGE["copy-src"];
   if (!isCopyable(shape)) return TEXTURE_USAGE.sampled;
-  const { depth, stencil } = formatInfo(shape.format);
-  return TEXTURE_USAGE["copy-src"] | (depth || stencil ? TEXTURE_USAGE.sampled : 0);
+  return TEXTURE_USAGE["copy-src"] | (isDepthOrStencil(shape.format) ? TEXTURE_USAGE.sampled : 0);
 }
 
-/** There is no telling what a pass's own commands do, so the graph's memory allows all that it can. */
-function usageForCommands({ memory: { shape, source }, handle, writes }: Access): number {
-  if (source === "imported") return 0;
-  if (handle.kind === "buffer") {
-    const toWrite = BUFFER_USAGE["copy-dst"] | BUFFER_USAGE["query-resolve"];
-    return BUFFER_USAGE["copy-src"] | BUFFER_USAGE[handle.use] | (writes ? toWrite : 0);
-  }
-  const { renderable, storage, depth, stencil } = formatInfo(shape.format!);
-  let usage = TEXTURE_USAGE["copy-src"] | TEXTURE_USAGE.sampled;
-  if (writes) usage |= TEXTURE_USAGE["copy-dst"];
-  if (writes && storage) usage |= TEXTURE_USAGE.storage;
-  if ((writes && renderable) || depth || stencil) usage |= TEXTURE_USAGE.attachment;
-  return usage;
-}
-
-/** What one access needs. */
-export function usageOf(access: Access): number {
-  const { memory: { shape, source }, role, writes, clear } = access;
-  if (role === "commands") return usageForCommands(access);
-  if (role === "query") return BUFFER_USAGE["query-resolve"] | BUFFER_USAGE["copy-dst"];
+/** What one access needs. A role that belongs to a feature is that one's to answer for. */
+export function usageOf({ memory: { shape, source }, role, writes, clear }: Access): number {
+  if (role === "commands" || role === "query") return 0;
   if (role === "color" || role === "depth" || role === "resolve") return TEXTURE_USAGE.attachment;
   if (role === "sampled") return TEXTURE_USAGE.sampled;
   if (role === "output") return source === "imported" ? 0 : usageForReadback(shape);

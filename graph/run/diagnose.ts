@@ -2,40 +2,39 @@ import { GraphError } from "../../gpu/error.ts";
 import { codeOf, scoped } from "./faults.ts";
 import type { ReadyStep, Recorder } from "./recorder.ts";
 
-function quoted(names: readonly string[]): string {
+/** Lists the first few of some names. */
+export function quoted(names: readonly string[]): string {
   return names.slice(0, 12).map((name) => `"${name}"`).join(", ") + (names.length > 12 ? "…" : "");
 }
 
 /** How to mend an error, where its message gives that away. */
-function fixFor({ message }: GPUError, imports: readonly string[]): string {
-  if (imports.length) return `. Keep what you import (${quoted(imports)}) alive for as long as a pass uses it.`;
+function fixFor({ message }: GPUError): string {
   const use = /required usage flags BufferUsages\((VERTEX|INDEX|INDIRECT|UNIFORM)\)/.exec(message)?.[1];
   return use ? `. List a buffer of the graph among the reads with as("${use.toLowerCase()}").` : "";
 }
 
-/** A GPU error, put down to one of some passes, and perhaps to some imports. */
-export function errorOfPasses(passes: readonly string[], imports: readonly string[], error: GPUError): GraphError {
-  const resource = imports[0];
+/** A GPU error, put down to one of some passes. */
+export function errorOfPasses(
+  passes: readonly string[],
+  error: GPUError,
+  { fix = fixFor(error), resource }: { fix?: string; resource?: string } = {},
+): GraphError {
   const what = `${passes.length === 1 ? "pass" : "one of the passes"} ${quoted(passes)}`;
-  const fix = fixFor(error, imports);
-  return new GraphError(codeOf(error), `Cannot run ${what}: ${error.message.trim()}${fix}`, {
-    passes,
-    resource,
-    cause: error,
-  });
+  const message = `Cannot run ${what}: ${error.message.trim()}${fix}`;
+  return new GraphError(codeOf(error), message, { passes, resource, cause: error });
 }
 
-/** The imports of a step that an error about something destroyed may mean. WebGPU gives only a kind and a label. */
-function suspects({ message }: GPUError, { nodes }: ReadyStep, { objects }: Recorder): string[] {
-  return nodes[0].task.accesses.filter(({ memory, handle }) =>
-    memory.source === "imported" && /destroyed/i.test(message) && message.toLowerCase().includes(handle.kind) &&
-    message.includes(objects.of(memory).label)
-  ).map(({ memory }) => memory.name);
+/** Gives a better error, if it knows why one of the `guilty` steps failed. */
+export interface Explainer {
+  explain?(error: GPUError, guilty: readonly ReadyStep[], recorder: Recorder): GraphError | undefined;
 }
 
-/** Such a pass would submit its work again, so it is suspected when no other is at fault. */
-function isExternal({ nodes }: ReadyStep): boolean {
-  return nodes[0].task.kind === "external";
+/** What is known of a frame that WebGPU refused. It has no `recorder` if the plan has changed since. */
+interface FailedFrame {
+  readonly device: GPUDevice;
+  readonly recorder: Recorder | undefined;
+  readonly ran: readonly ReadyStep[];
+  readonly explainers: readonly Explainer[];
 }
 
 /**
@@ -45,7 +44,7 @@ function isExternal({ nodes }: ReadyStep): boolean {
  */
 export async function diagnose(
   error: GPUError,
-  { device, recorder, ran }: { device: GPUDevice; recorder: Recorder | undefined; ran: readonly ReadyStep[] },
+  { device, recorder, ran, explainers }: FailedFrame,
 ): Promise<GraphError> {
   const alone = ran.flatMap((step) =>
     step.nodes.map((node, i) => ({
@@ -55,29 +54,33 @@ export async function diagnose(
       runners: step.runners.slice(i, i + 1),
     }))
   );
+  const putDownTo = (steps: readonly ReadyStep[]) => errorOfPasses(steps.map(({ label }) => label), error);
+  if (!recorder) return putDownTo(alone);
+
   let errors: (GPUError | null)[] = [];
   try {
-    errors = await Promise.all(
-      !recorder ? [] : alone.map((step) =>
-        scoped(device, () => {
-          if (isExternal(step)) return;
-          const encoder = device.createCommandEncoder();
-          recorder.record(encoder, step);
-          encoder.finish();
-        })
-      ),
-    );
+    errors = await Promise.all(alone.map((step) =>
+      scoped(device, () => {
+        const encoder = device.createCommandEncoder();
+        recorder.record(encoder, step);
+        encoder.finish();
+      })
+    ));
   } catch (thrown) {
     // By now a broken shader knows its own error, and throws it.
     if (thrown instanceof GraphError && thrown.code === "shader") return thrown;
   }
-  let culprit = errors.findIndex((again) => again?.message === error.message);
   // A swap chain's texture is gone by now, which is an error of its own.
-  if (culprit < 0) culprit = errors.findIndex((again, i) => again && !alone[i].imports);
-  const guilty = culprit < 0 ? alone : [alone[culprit]];
-  const importers = guilty.filter((step) => recorder && suspects(error, step, recorder).length);
-  const likely = guilty.some(isExternal) && recorder ? guilty.filter(isExternal) : guilty;
-  if (!importers.length) return errorOfPasses(likely.map(({ label }) => label), [], error);
-  const imports = new Set(importers.flatMap((step) => suspects(error, step, recorder!)));
-  return errorOfPasses(importers.map(({ label }) => label), [...imports], error);
+  const usesImport = ({ nodes }: ReadyStep) =>
+    nodes[0].task.accesses.some(({ memory }) => memory.source === "imported");
+  const culprit = alone.find((_, i) => errors[i]?.message === error.message) ??
+    alone.find((step, i) => errors[i] && !usesImport(step));
+  const guilty = culprit ? [culprit] : alone;
+  for (const explainer of explainers) {
+    const explained = explainer.explain?.(error, guilty, recorder);
+    if (explained) return explained;
+  }
+  // An external pass is not called again, so it is suspected when no other is at fault.
+  const external = guilty.filter(({ nodes }) => nodes[0].task.kind === "external");
+  return putDownTo(external.length ? external : guilty);
 }

@@ -1,245 +1,204 @@
-/** A frame, step by step: get the plan's memory, upload data, decide what runs, record it, and submit. */
+/** A frame, step by step: get the plan's memory, decide what runs, record it, and submit. */
 
+import type { Arena } from "../../gpu/arena.ts";
 import { drain } from "../../gpu/drain.ts";
 import { cached } from "../../gpu/memo.ts";
 import { SharedObjects } from "../../gpu/shared_objects.ts";
 import type { CompiledGraph } from "../compile/compile.ts";
-import type { GraphOptions } from "../options.ts";
-import type { Memory } from "../compile/model.ts";
-import type { HeldMemory, PassOutcome } from "../plan.ts";
-import type { Scales } from "../scaling/scales.ts";
+import type { Feature } from "../compile/feature.ts";
+import type { Node } from "../compile/model.ts";
 import { fillWithGarbage } from "./commands.ts";
-import { DataUploads, isUploaded } from "./data.ts";
-import { diagnose, errorOfPasses } from "./diagnose.ts";
+import type { GpuObjects } from "./declared.ts";
+import { diagnose, errorOfPasses, type Explainer } from "./diagnose.ts";
 import { Faults, type Watcher } from "./faults.ts";
 import { Freshness } from "./freshness.ts";
 import { PlanObjects } from "./objects.ts";
-import type { FrameClock, FrameObserver, OrdinaryFrame } from "./observer.ts";
-import { bytesOf, type GpuObject, Pool } from "./pool.ts";
+import { type GpuObject, Pool } from "./pool.ts";
 import { type ReadyStep, Recorder } from "./recorder.ts";
-import { Rehearsal } from "./rehearsal.ts";
-import { Roster } from "./roster.ts";
-import { Services } from "./services.ts";
+import { Runner } from "./runner.ts";
+import { createServices, type Services } from "./services.ts";
+import { passKey } from "./signature.ts";
 import { Swaps } from "./swaps.ts";
+
+/** What a feature adds to one graph's frames. It is made when a plan first has the feature, and lasts with the graph. */
+export interface Extension extends Explainer, Partial<Disposable> {
+  /** The graph has moved to another plan. */
+  adopt?(recorder: Recorder): void;
+  /** A frame begins. It is not yet decided what runs. */
+  beginFrame?(recorder: Recorder): void;
+  /** The frame is submitted, with the steps that it did not skip. It may give what to call if the GPU refuses it. */
+  endFrame?(recorder: Recorder, recorded: readonly ReadyStep[]): (() => void) | void;
+  /** A frame threw, or WebGPU refused one. */
+  failed?(): void;
+  /** Stands around the calls that `prepare` makes, and gives the passes their resources. */
+  rehearse?(callPasses: (objects: GpuObjects) => void): Promise<void>;
+  /** What it holds on the GPU. */
+  readonly states?: readonly GpuObject[];
+  readonly arenas?: readonly Arena[];
+}
+
+/** A feature that also has work to do in frames. */
+export interface RunFeature extends Feature {
+  readonly Extension?: new (executor: Executor) => Extension;
+}
 
 /** A loop that never awaits is made to wait for the GPU after this many frames. */
 const FRAMES_AHEAD = 32;
 
 /** Runs compiled frames on a device, and owns all that they allocate. */
 export class Executor implements Disposable {
-  readonly device: GPUDevice;
-  readonly faults: Faults;
-  /** The recorder of the latest frame, while that is known to be good. */
-  finished: Recorder | undefined;
-  /** Set while the graph has a `GpuTimer`. */
-  clock: FrameClock | undefined;
-  readonly #services: Services;
-  readonly #pool: Pool;
-  readonly #freshness = new Freshness();
-  readonly #uploads = new DataUploads();
-  readonly #roster: Roster;
+  declare readonly device: GPUDevice;
+  declare readonly services: Services;
+  declare readonly faults: Faults;
+  declare readonly pool: Pool;
+  readonly freshness = new Freshness();
+  extensions: readonly Extension[] = [];
+  /** One for each listed pass that has run, by `passKey`. */
+  readonly runners = new Map<string, Runner>();
+  /** Gives the runner of a pass, which may have had one in an earlier plan. */
+  makeRunner = (earlier?: Runner): Runner => earlier ?? new Runner(this.services);
+  /** That of the latest plan. */
+  declare recorder: Recorder | undefined;
+  /** That of the latest frame, while that is known to be good. */
+  declare finished: Recorder | undefined;
   readonly #leanWatchers = new SharedObjects<Watcher>();
   readonly #garbage: boolean;
-  #recorder: Recorder | undefined;
-  #swaps: Swaps | undefined;
-  /** The latest preparation, which holds its pipelines. */
-  #rehearsal: Rehearsal | undefined;
-  /** The plan's data textures and buffers. */
-  #data: Memory[] = [];
+  #swaps!: Swaps;
   /** Frames since the graph last heard back from the device. */
   #unheard = 0;
 
   /** With `garbage`, memory that is not kept is filled with that before each frame. */
   constructor(device: GPUDevice, { garbage }: { readonly garbage: boolean }) {
     this.device = device;
-    this.#services = new Services(device);
-    this.#roster = new Roster(this.#services);
-    this.#garbage = garbage;
+    this.services = createServices(device);
     this.faults = new Faults(device);
-    this.#pool = new Pool(device, this.faults, () => this.#dropPlan());
+    this.pool = new Pool(device, this.faults, () => this.#dropPlan());
+    this.#garbage = garbage;
+    this.#dropPlan();
   }
 
-  /** Set once a plan has had a texture with a dynamic scale. */
-  get scales(): Scales | undefined {
-    return this.#services.scales;
+  /** The graph's one extension of a type. */
+  extension<T extends Extension>(Type: new (executor: Executor) => T): T {
+    const known = this.extensions.find((extension) => extension instanceof Type);
+    if (known) return known as T;
+    const extension = new Type(this);
+    this.extensions = [...this.extensions, extension];
+    return extension;
   }
 
-  #cancelRounds(): void {
-    for (const round of this.#services.rounds.values()) round.cancel();
+  /** Takes on the extensions of some features. */
+  extend(features: Iterable<RunFeature>): void {
+    for (const { Extension } of features) if (Extension) this.extension(Extension);
   }
 
   #dropPlan(): void {
-    this.#recorder = undefined;
-    this.#swaps = undefined;
+    this.recorder = undefined;
     this.finished = undefined;
   }
 
   #adopt(compiled: CompiledGraph, keepSpares: boolean): Recorder {
-    const { lifetimes } = compiled.placement;
-    this.#roster.follow(compiled.listed);
-    const objects = new PlanObjects(compiled, this.#pool.assign(compiled, keepSpares));
-    this.#swaps = new Swaps(this.#pool, compiled, objects);
-    const plan = { compiled, objects, runnerOf: this.#roster.runnerOf };
-    this.#data = lifetimes.filter(({ memory }) => isUploaded(memory)).map(({ memory }) => memory);
-    this.#freshness.adopt(plan);
-    (this.scales ?? this.#services.scalesFor(lifetimes))?.adopt(compiled);
-    return new Recorder(plan);
-  }
+    const { runners, pool } = this;
+    this.#dropPlan();
+    this.extend(compiled.features);
+    const listed = new Set(compiled.listed.map((entry) => passKey(entry.name, entry)));
+    for (const key of runners.keys()) if (!listed.has(key)) runners.delete(key);
+    const runnerOf = ({ task }: Node) => {
+      const key = passKey(task.name, task.listed);
+      runners.set(key, this.makeRunner(runners.get(key)));
+      return runners.get(key)!;
+    };
 
-  /** Gets a plan's memory ready, and decides which of its passes run in the next frame. */
-  #prepare(compiled: CompiledGraph, keepSpares: boolean): Recorder {
-    if (this.#recorder?.compiled !== compiled) {
-      this.#dropPlan();
-      this.#recorder = this.#adopt(compiled, keepSpares);
-    }
-    const recorder = this.#recorder;
-    this.#swaps!.beginFrame();
-    recorder.attach();
-    for (let i = 0; i < this.#data.length; i++) {
-      const memory = this.#data[i];
-      const hasChanged = this.#uploads.update(this.device, memory, recorder.objects.of(memory));
-      if (hasChanged) this.#freshness.dataChanged(memory);
-    }
-    // An observed frame goes by the scales that its ordinary plan has just asked.
-    const isRescaled = !compiled.standsFor && this.scales?.beginFrame();
-    if (isRescaled && this.#freshness.resized(this.scales!.isResized)) this.#cancelRounds();
-    this.#freshness.decide(this.#services.frame + 1);
+    const objects = new PlanObjects(compiled, pool.assign(compiled, keepSpares));
+    const recorder = new Recorder(this.services, { compiled, objects, runnerOf });
+    this.#swaps = new Swaps(pool, compiled, objects);
+    this.freshness.adopt(recorder);
+    for (const extension of this.extensions) extension.adopt?.(recorder);
+    this.recorder = recorder;
     return recorder;
   }
 
-  /** Waiting commands belong to one plan. Ahead of an observed frame they all run, which leaves only the copies out. */
-  #finishRounds(): void {
-    const { rounds, submission } = this.#services;
-    const recorder = this.#recorder!;
-    for (const step of recorder.steps) {
-      const { hold } = step.nodes[0].task;
-      if (!hold?.spread || hold.copies === "out") continue;
-      if (this.#freshness.isQueued(step.nodes[0])) {
-        for (const node of step.nodes) this.#freshness.dequeue(node);
-        recorder.release(rounds.get(hold.spread.name)!, step, submission);
-      } else {
-        recorder.restore(submission, step);
-      }
-    }
-    if (rounds.size) this.#services.submit();
+  /** Gets a plan's memory ready, and decides which of its passes run in the next frame. */
+  prepare(compiled: CompiledGraph, keepSpares: boolean): Recorder {
+    const recorder = this.recorder?.compiled === compiled ? this.recorder : this.#adopt(compiled, keepSpares);
+    const { extensions } = this;
+    this.#swaps.beginFrame();
+    for (let i = 0; i < extensions.length; i++) extensions[i].beginFrame?.(recorder);
+    recorder.attach();
+    this.freshness.decide(this.services.frame + 1);
+    return recorder;
   }
 
   /** Records the frame's steps, and adds to `recorded` those that it does not skip. */
   #record(recorder: Recorder, recorded: ReadyStep[]): void {
-    const { submission, rounds, observer } = this.#services;
     const { compiled, steps, objects } = recorder;
+    const { byId } = this.freshness;
     if (this.#garbage) {
       const transient = compiled.placement.lifetimes.filter(({ kept }) => !kept);
-      for (const { memory } of transient) fillWithGarbage(this.#services, objects, memory);
+      for (const { memory } of transient) fillWithGarbage(this.services, objects, memory);
     }
     for (let i = 0; i < steps.length; i++) {
       const step = steps[i];
-      const action = this.#freshness.actionOf(step.nodes[0]);
-      if (action !== "skip") recorded.push(step);
-      if (action === "run") {
-        recorder.run(submission, step, observer);
+      const tracked = byId[step.nodes[0].id];
+      const action = tracked?.action ?? "run";
+      if (action === "skip") {
+        recorder.restore(step);
         continue;
       }
-      const spread = step.nodes[0].task.hold?.spread;
-      if (action === "record") recorder.hold(rounds.get(spread!.name)!, step);
-      if (action === "release") recorder.release(rounds.get(spread!.name)!, step, submission);
-      else recorder.restore(submission, step);
+      recorded.push(step);
+      if (action === "run") recorder.run(step);
+      else tracked!.turn!.perform(recorder, step);
     }
   }
 
-  /** Starts to build every pipeline that a list of passes may need. */
-  buildPipelines(options: GraphOptions): Promise<void> {
-    const earlier = this.#rehearsal;
-    this.#rehearsal = new Rehearsal(this.#services);
-    const built = this.#rehearsal.run(options);
-    earlier?.releaseState();
-    this.#services.states.sweep();
-    return built;
-  }
-
-  /** Records and submits one frame. */
-  run(compiled: CompiledGraph, keepSpares: boolean): void {
-    this.#frame(() => this.#prepare(compiled, keepSpares));
-  }
-
-  /** Runs the plan `observed` in place of the ordinary one that it stands for, and tells of that one. */
-  observe(observed: CompiledGraph, keepSpares: boolean, observer: FrameObserver): OrdinaryFrame {
-    let outcomes: PassOutcome[] = [];
-    let pooled: HeldMemory[] = [];
-    const isPooled = ({ holder }: HeldMemory) => holder === "plan" || holder === "spare";
-    this.#frame(() => {
-      this.#prepare(observed.standsFor!, keepSpares);
-      outcomes = this.outcomes();
-      pooled = this.memory().filter(isPooled);
-      this.#finishRounds();
-      return this.#prepare(observed, false);
-    }, observer);
-    return { outcomes, memory: [...pooled, ...this.memory().filter((held) => !isPooled(held))] };
-  }
-
-  #frame(prepare: () => Recorder, observer?: FrameObserver): void {
-    const services = this.#services;
-    const { device, states, submission } = services;
+  /** Records and submits one frame, of the plan that `prepare` gets ready. */
+  run(prepare: () => Recorder): void {
+    const { device, services, faults } = this;
     const recorded: ReadyStep[] = [];
-    let recorder: Recorder;
-    this.#unheard = this.faults.idle ? 1 : this.#unheard + 1;
+    const refusals: (() => void)[] = [];
+    let recorder!: Recorder;
+    this.#unheard = faults.idle ? 1 : this.#unheard + 1;
 
     const work = () => {
-      submission.discard();
+      services.submission.discard();
+      services.arena.reset();
       recorder = prepare();
-      services.beginFrame(observer);
-      recorder.clock = observer ?? this.clock;
-      try {
-        this.#record(recorder, recorded);
-      } finally {
-        recorder.clock = undefined;
-      }
-      services.submit();
+      services.frame++;
+      this.#record(recorder, recorded);
+      services.submission.submit();
     };
     const explain = (error: GPUError) => {
-      const diagnosis = diagnose(error, {
-        device,
-        recorder: recorder === this.#recorder ? recorder : undefined,
-        ran: recorded,
-      });
+      const current = recorder === this.recorder ? recorder : undefined;
+      const diagnosis = diagnose(error, { device, recorder: current, ran: recorded, explainers: this.extensions });
       // The passes have just been called again, and nothing that they recorded is submitted.
-      states.forgetUpdates();
+      this.#failed();
       return diagnosis;
     };
     const failed = () => {
       this.#failed();
-      if (swaps === this.#swaps) swaps?.refuse(swapped);
-      refuseScales?.();
+      if (recorder === this.recorder) this.#swaps.refuse(swapped);
+      for (const refuse of refusals) refuse();
     };
     try {
-      this.faults.watch(work, { failed, explain, lean: () => this.#leanWatcher(recorded) });
+      faults.watch(work, { failed, explain, lean: () => this.#leanWatcher(recorded) });
     } catch (error) {
       this.#failed();
       throw error;
-    } finally {
-      this.#rehearsal?.releaseState();
-      services.endFrame();
     }
-    if (this.clock && !observer) {
-      const ran = recorded.filter(({ nodes }) => this.#freshness.actionOf(nodes[0]) !== "record");
-      this.clock.submitted(services.frame, recorder!, ran);
+    const { extensions } = this;
+    const swapped = this.#swaps.endFrame();
+    for (let i = 0; i < extensions.length; i++) {
+      const refuse = extensions[i].endFrame?.(recorder, recorded);
+      if (refuse) refusals.push(refuse);
     }
-    const swaps = this.#swaps;
-    const swapped = swaps!.frames;
-    swaps!.endFrame();
-    const refuseScales = this.scales?.endFrame();
-    this.#freshness.commit();
-    this.finished = recorder!;
+    this.freshness.commit();
+    this.finished = recorder;
     if (this.#unheard % FRAMES_AHEAD === 0) drain(device);
   }
 
   readonly #failed = (): void => {
     this.finished = undefined;
-    this.clock?.failed();
-    this.#freshness.forget();
-    this.#uploads.forget();
-    this.#services.states.forgetUpdates();
-    this.#cancelRounds();
+    this.freshness.forget();
+    for (const extension of this.extensions) extension.failed?.();
   };
 
   /** Watches a frame without keeping its plan alive. Frames that run the same passes share one watcher. */
@@ -247,34 +206,14 @@ export class Executor implements Disposable {
     const passes = steps.flatMap(({ nodes }) => nodes.map(({ task }) => task.name));
     return cached(this.#leanWatchers, JSON.stringify(passes), () => ({
       failed: this.#failed,
-      explain: errorOfPasses.bind(undefined, passes, []),
+      explain: errorOfPasses.bind(undefined, passes),
     }));
   }
 
-  /** What became of each pass in the latest frame. */
-  outcomes(): PassOutcome[] {
-    return this.#recorder ? this.#freshness.outcomes() : [];
-  }
-
-  /** All that it holds on the GPU. */
-  memory(): HeldMemory[] {
-    const { arenaBuffers, states } = this.#services;
-    const planned = new Set(this.#recorder?.objects.allocated);
-    const heldBy = (holder: HeldMemory["holder"], objects: readonly GpuObject[]) =>
-      objects.map((object) => ({ name: object.label, bytes: bytesOf(object), holder }));
-    return [
-      ...heldBy("plan", this.#pool.objects.filter((object) => planned.has(object))),
-      ...heldBy("spare", this.#pool.objects.filter((object) => !planned.has(object))),
-      ...heldBy("state", states.objects),
-      ...heldBy("uniforms", arenaBuffers),
-    ];
-  }
-
   [Symbol.dispose](): void {
+    const { submission, arena } = this.services;
     this.#dropPlan();
-    this.#freshness[Symbol.dispose]();
-    this.clock?.[Symbol.dispose]();
-    this.#pool[Symbol.dispose]();
-    this.#services[Symbol.dispose]();
+    submission.discard();
+    for (const owner of [this.freshness, ...this.extensions, this.pool, arena]) owner[Symbol.dispose]?.();
   }
 }

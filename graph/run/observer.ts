@@ -1,16 +1,8 @@
 import type { ShaderInfo } from "../../shaders/shader_info.ts";
 import type { Orientation, Targets } from "../../shaders/states.ts";
-import type { CompiledGraph } from "../compile/compile.ts";
 import type { Step } from "../compile/merge.ts";
 import type { Task } from "../compile/model.ts";
-import type { HeldMemory, PassOutcome } from "../plan.ts";
 import type { PlanObjects } from "./objects.ts";
-
-/** What an observed frame would have been without its observer. */
-export interface OrdinaryFrame {
-  readonly outcomes: readonly PassOutcome[];
-  readonly memory: readonly HeldMemory[];
-}
 
 /** Stands around the commands of each step, to time them. */
 export interface StepClock {
@@ -20,12 +12,11 @@ export interface StepClock {
   end(encoder: GPUCommandEncoder, step: Step): void;
 }
 
-/** Times ordinary frames. It is disposed of with its graph. */
-export interface FrameClock extends StepClock, Disposable {
-  /** A frame has gone to the GPU. Of the steps that `ran`, a spread group's may have been recorded in an earlier one. */
-  submitted(frame: number, plan: { compiled: CompiledGraph; steps: readonly Step[] }, ran: readonly Step[]): void;
-  /** A frame threw, or WebGPU refused one. No waiting command will be submitted. */
-  failed(): void;
+/** What a pass sets a shader with. A compute pass has no targets. */
+export interface ShaderUse {
+  readonly values: object;
+  readonly targets: Targets | undefined;
+  readonly view: Orientation | undefined;
 }
 
 /** Watches one frame. Every pass that no gate holds back runs, in a GPU pass of its own, and nothing is discarded. */
@@ -36,9 +27,9 @@ export interface FrameObserver extends StepClock {
     encoder: GPURenderPassEncoder | GPUComputePassEncoder | GPUCommandEncoder | undefined,
     run: () => void,
   ): void;
-  /** The running pass set a shader's pipeline, on its encoder or in a bundle. A compute pass has no targets. */
-  used(pipeline: GPUObjectBase, shader: ShaderInfo, targets: Targets | undefined, view: Orientation | undefined): void;
-  /** The running pass gave values for the bindings of a shader, or of a piece. */
+  /** The running pass set a shader's pipeline, on its encoder or in a bundle. */
+  used(pipeline: GPUObjectBase, shader: ShaderInfo, use: ShaderUse): void;
+  /** The running pass gave values for the bindings of a piece. */
   bound(shader: ShaderInfo, values: object): void;
   /** The pass has ended. What is recorded on `encoder` now sees exactly what it left. */
   ended(encoder: GPUCommandEncoder, task: Task, objects: PlanObjects): void;

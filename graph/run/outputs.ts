@@ -1,9 +1,10 @@
-import { GraphError } from "../../gpu/error.ts";
+import { cannot } from "../../gpu/cannot.ts";
+import type { GraphErrorCode } from "../../gpu/error.ts";
 import { formatInfo, mipSide } from "../../gpu/formats.ts";
 import type { TextureData } from "../../gpu/texture_data.ts";
 import type { CompiledGraph } from "../compile/compile.ts";
 import { cellsOf, rangeOf } from "../compile/memories.ts";
-import { dynamicScaleOf, type Memory, mipOf, type Range, type Shape } from "../compile/model.ts";
+import { type Memory, mipOf, type Range, type Shape } from "../compile/model.ts";
 import { isCount } from "../handles.ts";
 import type { Handle, Region, Size, Texture } from "../resources.ts";
 import { contains, sameVersion } from "./declared.ts";
@@ -11,8 +12,8 @@ import type { Executor } from "./executor.ts";
 import { codeOf, scoped } from "./faults.ts";
 import { MemoryRead, readFormat, type Selection } from "./read.ts";
 
-function refuse(handle: Handle, why: string, code: GraphError["code"] = "invalid"): GraphError {
-  return new GraphError(code, `Cannot read "${handle.name}": ${why}`, { resource: handle.resource.name });
+function refuse(handle: Handle, why: string, code?: GraphErrorCode): Error {
+  return cannot(`read "${handle.name}": ${why}`, handle.resource.name, code);
 }
 
 /** The part of an output that `handle` names. One that does not choose its mips gets those that are written. */
@@ -55,18 +56,16 @@ function rectangleOf(
 }
 
 /** What a read takes, checked. */
-function select({ finished, scales }: Executor, handle: Handle, region: Region | undefined): Selection {
+function select({ finished, services }: Executor, handle: Handle, region: Region | undefined): Selection {
   const { memory, memory: { shape }, range } = locate(finished!.compiled, handle);
-  const scale = dynamicScaleOf(memory);
-  const size: Size = scale
-    ? scales!.sizeOf(scale, shape, range)
-    : [mipSide(shape.width, range.mip), mipSide(shape.height, range.mip)];
+  const scaled = services.scales?.sizeIn(memory, range);
+  const size: Size = scaled ?? [mipSide(shape.width, range.mip), mipSide(shape.height, range.mip)];
   const rectangle = region && rectangleOf(region, { handle, shape, size });
   const isColor = handle.kind === "texture" && !/depth|stencil/.test(handle.format);
   if (isColor && (handle.unresolved || memory.shape.samples > 1)) {
     throw refuse(handle, "single samples cannot be read back. Use a texture of the graph's own, without samples().");
   }
-  return { memory, range: region ? { ...range, mips: 1 } : range, rectangle, size };
+  return { memory, range: region ? { ...range, mips: 1 } : range, rectangle, size, isPart: !!(region ?? scaled) };
 }
 
 /** Reads an output of the latest frame. */

@@ -20,10 +20,6 @@ export class PassBindings {
   #packedCount = 0;
   readonly #groups: BoundGroup[] = [];
   #groupCount = 0;
-  /** The values that this run has given for included pieces. */
-  readonly #pieces: PackedValues[] = [];
-  readonly #pieceValues: object[] = [];
-  #pieceCount = 0;
 
   constructor(binder: Binder, arena: Arena, resolver: Resolver) {
     this.#binder = binder;
@@ -35,30 +31,9 @@ export class PassBindings {
   restart(): void {
     this.#packedCount = 0;
     this.#groupCount = 0;
-    this.#pieceCount = 0;
   }
 
-  /** Takes the values of a piece, for the rest of the run. */
-  setPiece(bindings: Bindings, values: object): void {
-    const packed = this.#pack(bindings, values);
-    const index = this.#indexOfPiece(bindings);
-    const place = index < 0 ? this.#pieceCount : index;
-    this.#pieces[place] = packed;
-    this.#pieceValues[place] = values;
-    if (index < 0) this.#pieceCount++;
-  }
-
-  /** Takes the pieces that `outer` has been given so far. Returns all that their bind groups and offsets follow from. */
-  inherit(outer: PassBindings): unknown[] {
-    for (let i = 0; i < outer.#pieceCount; i++) this.setPiece(outer.#pieces[i].bindings!, outer.#pieceValues[i]);
-    return this.#pieces.slice(0, this.#pieceCount).flatMap(({ bindings, given, offsets }) => [
-      bindings,
-      ...given,
-      ...offsets,
-    ]);
-  }
-
-  /** Binds a program's groups. The shader's own bindings come from `values`, and so do those of pieces not yet given. */
+  /** Binds a program's groups. */
   setGroups(encoder: GPURenderPassEncoder, { groups }: Program, { bindings: own }: ShaderInfo, values: object): void {
     for (let i = 0; i < groups.length; i++) {
       const { pieces, layout } = groups[i];
@@ -68,8 +43,7 @@ export class PassBindings {
       let slots = 0;
       let offsets = 0;
       for (let j = 0; j < pieces.length; j++) {
-        const index = pieces[j] === own ? -1 : this.#indexOfPiece(pieces[j]);
-        const packed = index < 0 ? this.#pack(pieces[j], values) : this.#pieces[index];
+        const packed = this.pack(pieces[j], values, own);
         bound.take(packed, slots);
         slots += packed.given.length;
         for (let k = 0; k < packed.offsets.length; k++) OFFSETS[offsets + k] = packed.offsets[k];
@@ -80,12 +54,8 @@ export class PassBindings {
     }
   }
 
-  #indexOfPiece(bindings: Bindings): number {
-    for (let i = 0; i < this.#pieceCount; i++) if (this.#pieces[i].bindings === bindings) return i;
-    return -1;
-  }
-
-  #pack(bindings: Bindings, values: object): PackedValues {
+  /** The values for one piece of a shader. `_own` is the bindings of the shader itself. */
+  protected pack(bindings: Bindings, values: object, _own?: Bindings): PackedValues {
     this.#packed[this.#packedCount] ??= new PackedValues();
     const packed = this.#packed[this.#packedCount];
     this.#packedCount++;

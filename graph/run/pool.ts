@@ -10,7 +10,6 @@ import { LIMIT_FIX, pastTextureLimit } from "../../gpu/limits.ts";
 import { idOf } from "../../gpu/memo.ts";
 import type { Allocation } from "../compile/allocate.ts";
 import type { CompiledGraph } from "../compile/compile.ts";
-import { textureShape } from "../compile/memories.ts";
 import type { Memory, Shape } from "../compile/model.ts";
 import { carry } from "./copies.ts";
 import { codeOf, type Faults, type Watcher } from "./faults.ts";
@@ -67,13 +66,6 @@ function reuse(
   return reused;
 }
 
-/** An object's size in memory. */
-export function bytesOf(object: GpuObject): number {
-  if ("size" in object) return object.size;
-  const { format, width, height, mipLevelCount: mips, depthOrArrayLayers: layers, dimension, sampleCount } = object;
-  return textureShape(format, { width, height, mips, layers, dimension }, sampleCount).bytes;
-}
-
 /** Throws for an allocation that is larger than the device allows. */
 export function checkLimits(allocations: readonly Allocation[], device: GPUDevice): void {
   const { limits } = device;
@@ -121,9 +113,9 @@ export class Pool implements Disposable {
   }
 
   /** Gives each allocation an object. With `keepSpares`, the others stay for a plan that may come back. */
-  assign({ placement: { allocations }, persistent }: CompiledGraph, keepSpares: boolean): GpuObject[] {
+  assign({ placement: { allocations }, memories }: CompiledGraph, keepSpares: boolean): GpuObject[] {
     const owners = allocations.map(({ kept, memories }) => kept ? ownerOf(memories[0]) : undefined);
-    const named = new Set<string | undefined>(persistent.map(ownerOf));
+    const named = new Set<string | undefined>(memories.filter(({ source }) => source === "persistent").map(ownerOf));
     const spare = new Set(this.#entries);
     const reused = reuse(allocations, owners, spare);
 

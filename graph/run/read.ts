@@ -3,7 +3,7 @@ import { Readback } from "../../gpu/readback.ts";
 import { roundUp } from "../../gpu/words.ts";
 import { PipelineCache } from "../../shaders/pipeline_cache.ts";
 import { layersIn } from "../compile/memories.ts";
-import { dynamicScaleOf, type Memory, type Range, type Shape } from "../compile/model.ts";
+import type { Memory, Range, Shape } from "../compile/model.ts";
 import { isCopyable } from "../compile/usage.ts";
 import type { Region, Size } from "../resources.ts";
 import type { PlanObjects } from "./objects.ts";
@@ -15,18 +15,15 @@ export interface Selection {
   readonly rectangle: Required<Region> | undefined;
   /** That of the first mip: less than is allocated, under a dynamic scale. */
   readonly size: Size;
-}
-
-/** Whether it takes less than whole mips. */
-function isPart({ memory, rectangle }: Selection): boolean {
-  return !!(rectangle ?? dynamicScaleOf(memory));
+  /** Whether it takes less than whole mips. */
+  readonly isPart: boolean;
 }
 
 /** The format in which a texture's pixels come back. */
 export function readFormat(selection: Selection): GPUTextureFormat {
   const { shape } = selection.memory;
   const { depth, stencil } = formatInfo(shape.format!);
-  return depth && (stencil || isPart(selection) || !isCopyable(shape)) ? "depth32float" : shape.format!;
+  return depth && (stencil || selection.isPart || !isCopyable(shape)) ? "depth32float" : shape.format!;
 }
 
 /** Draws depth, or else stencil, as a colour. Of several samples, it takes the first. */
@@ -82,7 +79,7 @@ export class MemoryRead implements Disposable {
     const layerBytes = bytesPerRow * rowsPerImage;
     const layers = layersIn(shape, range, mip);
     const level = new Uint8Array(layerBytes * layers);
-    const mustDraw = !isCopyable(shape) || (isPart(selection) && (depth || stencil));
+    const mustDraw = !isCopyable(shape) || (selection.isPart && (depth || stencil));
     for (let i = 0; i < layers; i++) {
       const layer = range.layer + i;
       const source = mustDraw

@@ -1,17 +1,12 @@
 import type { CompiledGraph } from "../compile/compile.ts";
 import type { Step } from "../compile/merge.ts";
-import type { Access, CellState } from "../compile/model.ts";
+import type { Access, CellState, Node } from "../compile/model.ts";
 import { clearCells, copy, passDescriptor, saveOrRestore } from "./commands.ts";
-import { needsDrawFence } from "./draw_fence.ts";
-import { restoreState, watchState } from "./dynamic_state.ts";
 import type { PlanObjects } from "./objects.ts";
-import type { FrameObserver, StepClock } from "./observer.ts";
-import type { Round } from "./round.ts";
 import type { Runner } from "./runner.ts";
-import type { Submission } from "./submission.ts";
-import type { RunnablePlan } from "./tracked.ts";
+import type { Services } from "./services.ts";
 
-/** A step, with all that recording it needs at hand. */
+/** A step, with all that recording it needs at hand. An extension may give it another `encode` or a `run`. */
 export interface ReadyStep extends Step {
   readonly label: string;
   /** One for each node; none for a copy or a clear. */
@@ -21,149 +16,106 @@ export interface ReadyStep extends Step {
   readonly copied: readonly CellState[];
   /** How many GPU passes it takes. */
   readonly passCount: number;
-  /** Whether it uses an import, which may be another object in each frame. */
-  readonly imports: boolean;
-  /** Whether it uses memory that swaps with history, which is too. */
-  readonly alternates: boolean;
-  /** Whether one of its passes has occlusion queries. */
-  readonly hasQueries: boolean;
-  readonly needsFence: boolean;
-  descriptor?: GPURenderPassDescriptor;
+  /** Whether it uses an import, or memory that swaps with history: either may be another object in each frame. */
+  readonly varies: boolean;
+  descriptor: GPURenderPassDescriptor | undefined;
+  /** Records the commands of its runners. */
+  encode(encoder: GPUCommandEncoder, step: ReadyStep, timestampWrites?: GPURenderPassTimestampWrites): void;
+  /** Makes it part of the frame, where that takes more than to record it. */
+  run: ((step: ReadyStep) => void) | undefined;
+}
+
+function encodeRenderPass(
+  encoder: GPUCommandEncoder,
+  { descriptor, runners }: ReadyStep,
+  timestampWrites?: GPURenderPassTimestampWrites,
+): void {
+  const pass = encoder.beginRenderPass(timestampWrites ? { ...descriptor!, timestampWrites } : descriptor!);
+  for (let i = 0; i < runners.length; i++) runners[i].run(pass);
+  pass.end();
 }
 
 /** Records a plan's steps, frame after frame. */
 export class Recorder {
-  readonly steps: readonly ReadyStep[];
-  readonly compiled: CompiledGraph;
-  readonly objects: PlanObjects;
-  /** Set while a frame that is timed is recorded. */
-  clock: StepClock | undefined;
+  declare readonly steps: readonly ReadyStep[];
+  declare readonly compiled: CompiledGraph;
+  declare readonly objects: PlanObjects;
+  readonly #services: Services;
   #attached = false;
 
-  constructor({ compiled, objects, runnerOf }: RunnablePlan) {
+  constructor(
+    services: Services,
+    { compiled, objects, runnerOf }: { compiled: CompiledGraph; objects: PlanObjects; runnerOf(node: Node): Runner },
+  ) {
+    this.#services = services;
     this.compiled = compiled;
     this.objects = objects;
     this.steps = compiled.steps.map((step) => {
       const { nodes } = step;
-      const clears = nodes[0].task.accesses.filter(({ role, clear }) =>
-        clear && (role === "storage" || role === "commands" || role === "clear")
-      );
+      const { kind, accesses } = nodes[0].task;
+      const clears = accesses.filter(({ role, clear }) => clear && ["storage", "commands", "clear"].includes(role));
+      const varies = ({ memory }: Access) => memory.source === "imported" || objects.alternates(memory);
       return {
         ...step,
         label: nodes.map(({ task }) => task.name).join(" + "),
-        runners: nodes.flatMap((node) => runnerOf(node) ?? []),
+        runners: kind === "copy" || kind === "clear" ? [] : nodes.map(runnerOf),
         clears,
         copied: nodes.flatMap(({ outputs }) => outputs.filter((state) => compiled.keeping.copied.has(state))),
         passCount: clears.reduce((count, { cells }) => count + cells.length, 1),
-        imports: nodes.some(({ task }) => task.accesses.some(({ memory }) => memory.source === "imported")),
-        alternates: nodes.some(({ task }) => task.accesses.some(({ memory }) => objects.alternates(memory))),
-        needsFence: needsDrawFence(step),
-        hasQueries: nodes.some(({ task }) => task.accesses.some(({ role }) => role === "query")),
+        varies: nodes.some(({ task }) => task.accesses.some(varies)),
+        descriptor: undefined,
+        encode: encodeRenderPass,
+        run: undefined,
       };
     });
   }
 
   /** Makes the views that the steps need: all of them in the first frame, and later only those of new objects. */
   attach(): void {
-    const attached = this.#attached;
-    this.#attached = false;
-    const hasNewImports = this.objects.fetchImports();
-    if (hasNewImports || !attached) {
-      for (const step of this.steps) {
-        if (attached && !step.imports && !step.alternates) continue;
-        step.runners.forEach((runner, i) => runner.attach(step.nodes[i].task, this.objects, this.compiled.size));
-        if (step.attachments.length) {
-          step.descriptor = passDescriptor(
-            this.compiled.labels ? step.label : undefined,
-            step.attachments,
-            this.objects,
-          );
-        }
-      }
+    const { objects, compiled: { size, labels } } = this;
+    if (!objects.changed) return;
+    for (const step of this.steps) {
+      if (this.#attached && !step.varies) continue;
+      const { runners, nodes, attachments, label } = step;
+      runners.forEach((runner, i) => runner.attach(nodes[i].task, objects, size));
+      step.descriptor = passDescriptor(labels ? label : undefined, attachments, objects);
     }
     this.#attached = true;
+    objects.changed = false;
   }
 
-  /** Makes a step part of the frame that `submission` is for. */
-  run(submission: Submission, step: ReadyStep, observer?: FrameObserver): void {
-    const { runners, clears, passCount } = step;
-    if (step.nodes[0].task.kind !== "external") {
-      for (let i = 0; i < runners.length; i++) if (runners[i].submitsItself) submission.flush();
-      return this.record(submission.encoder(passCount), step, observer);
-    }
-    this.clock?.begin(submission.encoder(1), step);
-    for (const access of clears) clearCells(submission.encoder(access.cells.length), this.objects, access);
-    submission.flush();
-    if (observer) observer.around(step.label, undefined, () => runners[0].run(undefined));
-    else runners[0].run(undefined);
-    this.#finishStep(submission.encoder(1), step, observer);
+  /** Makes a step part of the frame. */
+  run(step: ReadyStep): void {
+    if (step.run) step.run(step);
+    else this.record(this.#services.submission.encoder(step.passCount), step);
   }
 
-  /** Records a step of any kind but an external pass. */
-  record(encoder: GPUCommandEncoder, step: ReadyStep, observer?: FrameObserver): void {
-    const { clears } = step;
+  /** Records a step on an encoder. */
+  record(encoder: GPUCommandEncoder, step: ReadyStep): void {
+    const { clears, runners, nodes: [node] } = step;
     const { objects } = this;
-    const { kind, accesses } = step.nodes[0].task;
-    const isSwap = kind === "copy" && this.compiled.placement.swaps.has(step.nodes[0]);
-    if (step.needsFence) step.runners[0].parts.services.fence.record(encoder);
-    const timestampWrites = isSwap ? undefined : this.clock?.begin(encoder, step);
+    const isSwap = !runners.length && this.compiled.placement.swaps.has(node);
+    const timestampWrites = isSwap ? undefined : this.#services.clock?.begin(encoder, step);
     for (let i = 0; i < clears.length; i++) clearCells(encoder, objects, clears[i]);
-    if (kind === "copy") {
-      if (!isSwap) copy(encoder, objects, accesses);
-    } else if (kind === "encoder" && observer) observer.around(step.label, encoder, () => step.runners[0].run(encoder));
-    else if (kind === "encoder") step.runners[0].run(encoder);
-    else if (kind !== "clear") this.#pass(encoder, step, observer, timestampWrites);
-    this.#finishStep(encoder, step, observer);
+    if (runners.length) step.encode(encoder, step, timestampWrites);
+    else if (node.task.kind === "copy" && !isSwap) copy(encoder, objects, node.task.accesses);
+    this.endStep(encoder, step);
   }
 
   /** Shows a step's results to the observer, and puts aside those that something draws over. */
-  #finishStep(encoder: GPUCommandEncoder, step: ReadyStep, observer?: FrameObserver): void {
+  endStep(encoder: GPUCommandEncoder, step: ReadyStep): void {
+    const { clock, observer } = this.#services;
     const { objects } = this;
     const { copied } = step;
-    this.clock?.end(encoder, step);
+    clock?.end(encoder, step);
     observer?.ended(encoder, step.nodes[0].task, objects);
     for (let i = 0; i < copied.length; i++) saveOrRestore(encoder, objects, { state: copied[i], ran: true });
   }
 
-  /** Records a step of a round for later. A copy or a clear waits for its turn, as an import may be another object then. */
-  hold(round: Round, step: ReadyStep): void {
-    if (step.runners.length) round.record(step, (encoder) => this.record(encoder, step));
-  }
-
-  /** Submits a step of a round whose turn has come. */
-  release(round: Round, step: ReadyStep, submission: Submission): void {
-    const commands = round.take(step);
-    if (commands) submission.append(commands, step.passCount);
-    else this.record(submission.encoder(step.passCount), step);
-  }
-
   /** Puts back the results that were put aside for a step, when it does not run. */
-  restore(submission: Submission, { copied }: ReadyStep): void {
+  restore({ copied }: ReadyStep): void {
     if (!copied.length) return;
-    const encoder = submission.encoder(1);
+    const encoder = this.#services.submission.encoder(1);
     for (let i = 0; i < copied.length; i++) saveOrRestore(encoder, this.objects, { state: copied[i], ran: false });
-  }
-
-  #pass(
-    encoder: GPUCommandEncoder,
-    step: ReadyStep,
-    observer?: FrameObserver,
-    timestampWrites?: GPURenderPassTimestampWrites,
-  ): void {
-    const { label, runners } = step;
-    const queries = step.hasQueries ? runners.find(({ queries }) => queries)?.queries : undefined;
-    const descriptor = queries ? { ...step.descriptor!, occlusionQuerySet: queries.querySet() } : step.descriptor;
-    const pass = descriptor
-      ? encoder.beginRenderPass(timestampWrites ? { ...descriptor, timestampWrites } : descriptor)
-      : encoder.beginComputePass(timestampWrites || this.compiled.labels ? { label, timestampWrites } : undefined);
-    const shared = runners.length > 1 ? watchState(pass as GPURenderPassEncoder) : undefined;
-    for (let i = 0; i < runners.length; i++) {
-      const runner = runners[i];
-      if (shared?.changed.length) restoreState(shared, runner.size);
-      if (observer) observer.around(label, pass, () => runner.run(pass));
-      else runner.run(pass);
-    }
-    pass.end();
-    queries?.resolve(encoder);
   }
 }

@@ -6,30 +6,27 @@
  * So motion is followed apart from staleness, from each pass that changed, through those that read its result.
  */
 
-import { blame } from "../blame.ts";
+import { ask } from "../compile/flatten.ts";
 import { settleOf } from "../compile/keep.ts";
-import type { Node } from "../compile/model.ts";
-import type { Settle } from "../passes.ts";
-import type { RunnablePlan, Tracked } from "./tracked.ts";
+import type { Settle } from "../pass_options.ts";
+import type { ReadyStep } from "./recorder.ts";
+import type { Tracked } from "./tracked.ts";
 
-function variesIn(nodes: readonly Node[]): Set<NonNullable<Settle["vary"]>> {
-  return new Set(nodes.flatMap((node) => settleOf(node)?.vary ?? []));
+function variesIn(steps: readonly ReadyStep[]): Set<NonNullable<Settle["vary"]>> {
+  return new Set(steps.flatMap(({ nodes }) => nodes.flatMap((node) => settleOf(node)?.vary ?? [])));
 }
 
 /** Counts the still frames of a plan's settling passes. */
-export class Settling implements Disposable {
-  #plan!: RunnablePlan;
-  /** The plan's nodes in order, or none if none of them settles. */
-  #nodes: readonly Node[] = [];
+export class Settling {
+  /** The plan's steps, or none if no pass settles. */
+  #steps: readonly ReadyStep[] = [];
   /** By node id: whether its result moves in this frame. */
   readonly #moves: boolean[] = [];
 
-  /** Moves to another plan, and undoes what passes that it lacks have varied. */
-  adopt(plan: RunnablePlan): void {
-    const nodes = plan.compiled.steps.flatMap(({ nodes }) => nodes);
-    const gone = variesIn(this.#nodes).difference(variesIn(nodes));
-    this.#plan = plan;
-    this.#nodes = nodes.some(settleOf) ? nodes : [];
+  /** Moves to the steps of another plan, and undoes what passes that it lacks have varied. */
+  adopt(steps: readonly ReadyStep[]): void {
+    const gone = variesIn(this.#steps).difference(variesIn(steps));
+    this.#steps = steps.some(({ nodes }) => nodes.some(settleOf)) ? steps : [];
     for (const vary of gone) vary(undefined);
   }
 
@@ -37,35 +34,28 @@ export class Settling implements Disposable {
   advance(frame: number, byId: readonly (Tracked | undefined)[], runAgain: (tracked: Tracked) => void): boolean {
     const moves = this.#moves;
     let hasVaried = false;
-    for (const node of this.#nodes) {
-      const tracked = byId[node.id];
-      const settle = settleOf(node);
-      const hasMotion = !tracked || tracked.changed || node.inputs.some(({ writer }) => writer && moves[writer.id]);
-      const runs = () => !tracked || tracked.action !== "skip";
-      moves[node.id] = hasMotion && runs();
-      if (!settle) continue;
+    for (const { nodes, runners } of this.#steps) {
+      for (const node of nodes) {
+        const tracked = byId[node.id];
+        const settle = settleOf(node);
+        const hasMotion = !tracked || tracked.changed || node.inputs.some(({ writer }) => writer && moves[writer.id]);
+        const runs = () => !tracked || tracked.action !== "skip";
+        moves[node.id] = hasMotion && runs();
+        if (!settle) continue;
 
-      const runner = this.#plan.runnerOf(node)!;
-      const stillFrames = hasMotion ? 0 : runner.stillFrames + 1;
-      const isUnsettled = stillFrames <= settle.frames;
-      if (isUnsettled && !hasMotion) runAgain(tracked);
-      if (isUnsettled && !runs()) continue;
-      runner.stillFrames = stillFrames;
-      moves[node.id] = isUnsettled;
-      if (!isUnsettled || !settle.vary) continue;
+        const runner = runners[nodes.indexOf(node)];
+        const stillFrames = hasMotion ? 0 : runner.stillFrames + 1;
+        const isUnsettled = stillFrames <= settle.frames;
+        if (isUnsettled && !hasMotion) runAgain(tracked);
+        if (isUnsettled && !runs()) continue;
+        runner.stillFrames = stillFrames;
+        moves[node.id] = isUnsettled;
+        if (!isUnsettled || !settle.vary) continue;
 
-      try {
-        settle.vary(stillFrames < settle.frames ? frame : undefined);
-      } catch (error) {
-        throw blame(node.task.name, error);
+        ask(node.task.name, () => settle.vary!(stillFrames < settle.frames ? frame : undefined));
+        hasVaried = true;
       }
-      hasVaried = true;
     }
     return hasVaried;
-  }
-
-  [Symbol.dispose](): void {
-    for (const vary of variesIn(this.#nodes)) vary(undefined);
-    this.#nodes = [];
   }
 }

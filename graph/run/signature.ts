@@ -2,11 +2,16 @@
 
 import { idOf } from "../../gpu/memo.ts";
 import type { CompiledGraph } from "../compile/compile.ts";
-import type { CellState, Node } from "../compile/model.ts";
+import type { CellState, ListedPass, Node } from "../compile/model.ts";
 import type { PlanObjects } from "./objects.ts";
 
-function nameOf({ task: { listed, name } }: Node): string {
+/** Equal for the same pass under the same name, and for a task of the compiler's that has the same name. */
+export function passKey(name: string, listed: ListedPass | undefined): string {
   return `${listed ? idOf(listed.pass) : ""} ${name}`;
+}
+
+function nameOf({ task: { name, listed } }: Node): string {
+  return passKey(name, listed);
 }
 
 /** Covers which pass it is, and where its results lie. If that changes, it has no result. */

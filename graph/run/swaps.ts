@@ -15,7 +15,7 @@ export class Swaps {
   /** Whether the pool is a swap ahead of the plan's objects. */
   #isAhead = false;
   /** How many frames it has ended. */
-  frames = 0;
+  #frames = 0;
   /** The latest run of those that the GPU refused. */
   #refused = { first: -1, last: -2 };
 
@@ -31,17 +31,19 @@ export class Swaps {
     this.#isAhead = false;
   }
 
-  endFrame(): void {
-    this.frames++;
+  /** Gives the number by which to `refuse` the frame. */
+  endFrame(): number {
+    this.#frames++;
     this.#exchange();
+    return this.#frames - 1;
   }
 
   /** A frame that the GPU refused wrote nothing. Unless a good one has come since, the history goes back to before it. */
   refuse(frame: number): void {
     const first = this.#refused.last === frame - 1 ? this.#refused.first : frame;
     this.#refused = { first, last: frame };
-    if (frame !== this.frames - 1) return;
-    if ((this.frames - first) % 2) this.#exchange();
+    if (frame !== this.#frames - 1) return;
+    if ((this.#frames - first) % 2) this.#exchange();
     this.#refused = { first: -1, last: -2 };
   }
 

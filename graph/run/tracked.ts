@@ -1,17 +1,31 @@
 /** What is remembered, from frame to frame, of a node that does not always run. */
 
 import { blame } from "../blame.ts";
-import type { CompiledGraph } from "../compile/compile.ts";
 import { settleOf } from "../compile/keep.ts";
 import type { Hold, Memory, Node } from "../compile/model.ts";
-import type { PassOutcome } from "../plan.ts";
 import type { Size } from "../resources.ts";
 import type { PlanObjects } from "./objects.ts";
+import type { ReadyStep, Recorder } from "./recorder.ts";
 import type { Runner } from "./runner.ts";
 import { inputKey, resultKey } from "./signature.ts";
 
 /** What a frame does with a node. In a spread group, it may `"record"` it for a later frame, which will `"release"` it. */
 export type Action = "run" | "skip" | "record" | "release";
+
+/** Where a node of a spread group stands in its rounds. */
+export interface Turn {
+  /** Starts a frame in which its gates are open or not, sets the three fields below, and says whether it may start. */
+  begin(isOpen: boolean): boolean;
+  /** Set if the frame releases it: why it was recorded. */
+  readonly release: string | undefined;
+  /** Whether only other nodes can make it stale in this frame. */
+  readonly isPassive: boolean;
+  /** What starting it comes to. */
+  readonly start: Action;
+  readonly whySkipped: string;
+  /** Records its step for later, or releases that. */
+  perform(recorder: Recorder, step: ReadyStep): void;
+}
 
 /** A node that may be skipped. */
 export interface Tracked {
@@ -28,12 +42,9 @@ export interface Tracked {
   hasResult: boolean;
   /** Why its result is out of date, if it is. */
   stale: string | undefined;
-  /** Whether its gates have been open since it could last start. */
+  /** Whether it may start in the latest frame. */
   allowed: boolean;
-  /** Whether they let it into the round that is under way, with or without work to do. */
-  admitted: boolean;
-  /** Why it waits for its turn, having been recorded. */
-  queued: string | undefined;
+  turn: Turn | undefined;
   /** Whether, in the latest frame, it was out of date on its own account. */
   changed: boolean;
   /** In the latest frame: what was done with it, and why. */
@@ -41,18 +52,12 @@ export interface Tracked {
   reason: string | undefined;
 }
 
-/** A plan, with its GPU objects and its runners. */
-export interface RunnablePlan {
-  readonly compiled: CompiledGraph;
-  readonly objects: PlanObjects;
-  runnerOf(node: Node): Runner | undefined;
-}
-
 /** Tracks a plan's nodes. One whose result lies where it did for one of `earlier` goes on from that. */
-export function trackNodes({ compiled, objects, runnerOf }: RunnablePlan, earlier: readonly Tracked[]): Tracked[] {
+export function trackNodes({ compiled, objects, steps }: Recorder, earlier: readonly Tracked[]): Tracked[] {
   const byResult = new Map(earlier.map((tracked) => [tracked.resultKey, tracked]));
 
-  function track(node: Node, neighbours: Node[]): Tracked {
+  function track({ nodes, runners }: ReadyStep, i: number): Tracked {
+    const node = nodes[i];
     const keys = { resultKey: resultKey(node, compiled, objects), inputKey: inputKey(node, compiled) };
     const known = byResult.get(keys.resultKey);
     let stale = known ? known.stale : "it has no result yet";
@@ -62,15 +67,13 @@ export function trackNodes({ compiled, objects, runnerOf }: RunnablePlan, earlie
       ...keys,
       hold: node.task.hold,
       imports: [...new Set(node.inputs.map(({ memory }) => memory))].filter(({ source }) => source === "imported"),
-      runner: runnerOf(node),
-      neighbours,
+      runner: runners[i],
+      neighbours: [nodes[i - 1], nodes[i + 1]].filter(Boolean),
       values: known?.values ?? [],
       hasResult: known?.hasResult ?? false,
       stale,
-      // A group's new input is copied at once, so that it is there whenever a member may run.
-      allowed: known?.allowed ?? node.task.hold?.copies === "in",
-      admitted: known?.admitted ?? false,
-      queued: known?.queued,
+      allowed: true,
+      turn: undefined,
       changed: false,
       action: "skip",
       reason: undefined,
@@ -79,16 +82,9 @@ export function trackNodes({ compiled, objects, runnerOf }: RunnablePlan, earlie
 
   // A settling pass has to learn of changes, whether or not the passes before it are skipped.
   const { cadence, unseen } = compiled.keeping;
-  const anySettles = compiled.steps.some(({ nodes }) => nodes.some(settleOf));
-  const all: Tracked[] = [];
-  for (const { nodes } of compiled.steps) {
-    for (let i = 0; i < nodes.length; i++) {
-      const { id } = nodes[i];
-      if (cadence[id] === "always" && (!anySettles || unseen[id])) continue;
-      all.push(track(nodes[i], [nodes[i - 1], nodes[i + 1]].filter(Boolean)));
-    }
-  }
-  return all;
+  const anySettles = steps.some(({ nodes }) => nodes.some(settleOf));
+  const isTracked = ({ id }: Node) => cadence[id] !== "always" || (anySettles && !unseen[id]);
+  return steps.flatMap((step) => step.nodes.flatMap((node, i) => isTracked(node) ? track(step, i) : []));
 }
 
 function differ(a: readonly unknown[], b: readonly unknown[]): boolean {
@@ -116,16 +112,4 @@ export function pollChanges(tracked: Tracked, size: Size, objects: PlanObjects):
   if (!differ(values, tracked.values)) return reloaded ? "its shader was reloaded" : undefined;
   tracked.values = values.slice();
   return "something that it depends on changed";
-}
-
-function whySkipped({ action, queued, stale, hold }: Tracked): string {
-  if (queued || action === "record") return "it waits for its turn";
-  if (hold?.spread) return "it waits for a round that has work for it";
-  return stale ? "its when() said no" : "nothing that it depends on changed";
-}
-
-/** What became of a node in the latest frame. */
-export function outcomeOf(tracked: Tracked): PassOutcome {
-  const ran = tracked.action === "run" || tracked.action === "release";
-  return { name: tracked.node.task.name, ran, reason: ran ? tracked.reason! : whySkipped(tracked) };
 }

@@ -10,11 +10,6 @@ import { dynamicScaleOf, type Memory, type Task } from "../compile/model.ts";
 import type { DynamicScale, Size } from "../resources.ts";
 import { ScaledPass, type ScaledPassOptions } from "./scaled_pass.ts";
 
-/** What `dynamicScale` gives. It brings its own code, so that a program without one does not carry that. */
-export interface ScaleSource extends DynamicScale {
-  readonly Scales: typeof Scales;
-}
-
 type Values = ReadonlyMap<DynamicScale, number>;
 
 /** How many frames are remembered, in case the GPU turns out to have refused the latest of them. */
@@ -89,6 +84,12 @@ export class Scales {
   ): Size {
     const value = (history ? this.#ofHistory.get(scale) : undefined) ?? this.#now.get(scale) ?? scale.value();
     return sizeAt(whole, value, mip);
+  }
+
+  /** The size in use of a range of a memory, if it has a dynamic scale. */
+  sizeIn(memory: Memory, range: { mip: number }): Size | undefined {
+    const scale = dynamicScaleOf(memory);
+    return scale && this.sizeOf(scale, memory.shape, range);
   }
 
   /** What adapts a task's pass to the scale. */

@@ -8,8 +8,9 @@
 
 import type { CompiledGraph } from "../compile/compile.ts";
 import type { Step } from "../compile/merge.ts";
-import type { Executor } from "../run/executor.ts";
-import type { FrameClock } from "../run/observer.ts";
+import type { Executor, Extension } from "../run/executor.ts";
+import type { StepClock } from "../run/observer.ts";
+import type { Recorder } from "../run/recorder.ts";
 import { type FrameTimes, frameTimes } from "./frame_times.ts";
 import { type Span, Timestamps } from "./timestamps.ts";
 
@@ -39,7 +40,7 @@ function spansOf({ steps }: WaitingFrame): Span[] {
 }
 
 /** An executor's clock. It outlasts its listener for as long as commands that wait for their turn use its queries. */
-export class Clock implements FrameClock {
+export class Clock implements Extension, StepClock {
   listener: Listener | undefined;
   readonly #executor: Executor;
   readonly #timestamps: Timestamps;
@@ -71,7 +72,17 @@ export class Clock implements FrameClock {
     if (span) this.#timestamps.end(encoder, span);
   }
 
-  submitted(frame: number, plan: { compiled: CompiledGraph; steps: readonly Step[] }, ran: readonly Step[]): void {
+  beginFrame(): void {
+    this.#executor.services.clock = this;
+  }
+
+  /** Of the steps that ran, a spread group's may have been recorded in an earlier frame. */
+  endFrame(plan: Recorder, recorded: readonly Step[]): void {
+    const { services, freshness } = this.#executor;
+    if (services.observer) return;
+    services.clock = undefined;
+    const { frame } = services;
+    const ran = recorded.filter(({ nodes }) => freshness.byId[nodes[0].id]?.action !== "record");
     const { swaps } = plan.compiled.placement;
     const steps = ran.filter(({ nodes }) => !swaps.has(nodes[0])).map((step) => ({
       step,
@@ -82,7 +93,7 @@ export class Clock implements FrameClock {
 
     // A new plan drops the commands that waited for their turn in the old one.
     if (plan.steps !== this.#planSteps) {
-      const current = new Set(plan.steps);
+      const current = new Set<Step>(plan.steps);
       for (const step of this.#recorded.keys()) if (!current.has(step)) this.#forget(step);
       this.#planSteps = plan.steps;
     }
@@ -96,6 +107,7 @@ export class Clock implements FrameClock {
 
   /** After a failure, any timestamp that is not yet collected may never have been written. */
   failed(): void {
+    this.#executor.services.clock = undefined;
     this.#free(this.#waiting.splice(0));
     for (const step of this.#recorded.keys()) this.#forget(step);
   }
@@ -130,7 +142,7 @@ export class Clock implements FrameClock {
     this.#free(this.#waiting.splice(0));
     if (this.#recorded.size) return;
     this.#timestamps[Symbol.dispose]();
-    this.#executor.clock = undefined;
+    this.#executor.extensions = this.#executor.extensions.filter((extension) => extension !== this);
   }
 
   [Symbol.dispose](): void {

@@ -49,19 +49,18 @@ export class GpuTimer implements Disposable {
   /** Starts with the graph's next frame. On a device without `"timestamp-query"`, no times ever arrive. */
   constructor(graph: RenderGraph, { frames = 60 }: GpuTimerOptions = {}) {
     const executor = executorOf(graph);
-    const clock = executor.clock as Clock | undefined ?? new Clock(executor);
+    const clock = executor.extensions.find((extension) => extension instanceof Clock);
     if (!isCount(frames)) {
       throw new GraphError("invalid", `Cannot keep the times of ${frames} frames. Use a whole number from 1.`);
     }
-    if (clock.listener) {
+    if (clock?.listener) {
       throw new GraphError("invalid", "Cannot time the graph: it already has a GpuTimer. Use that, or dispose of it.");
     }
     this.note = timingNote(graph.device);
     this.#kept = frames;
     if (!graph.device.features.has("timestamp-query")) return;
-    clock.listener = { frames, submitted: () => this.#collectSoon(), ended: () => this[Symbol.dispose]() };
-    executor.clock = clock;
-    this.#clock = clock;
+    this.#clock = executor.extension(Clock);
+    this.#clock.listener = { frames, submitted: () => this.#collectSoon(), ended: () => this[Symbol.dispose]() };
   }
 
   /** The times of the newest frame that has arrived. It never waits. */

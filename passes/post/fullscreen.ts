@@ -1,12 +1,5 @@
 import type { Values } from "../../graph/context.ts";
-import {
-  type ColorTarget,
-  type DepthTarget,
-  type Pass,
-  type PassTiming,
-  renderPass,
-  type Settle,
-} from "../../graph/passes.ts";
+import type { ColorTarget, DepthTarget, Pass, PassTiming, Settle } from "../../graph/passes.ts";
 import type { Buffer, Handle, Size, Texture } from "../../graph/resources.ts";
 import type { Bindings } from "../../shaders/bindings.ts";
 import { fullscreenVertex } from "../../shaders/lib/fullscreen.wgsl.ts";
@@ -122,7 +115,10 @@ export function fullscreenPass<
     "uniform" in b ? [{ name, value: live[name], type: b.uniform }] : []
   );
   const color = [target].flat() as ColorTarget[];
-  return renderPass(name, {
+  // Its `run` takes only `size` and `use` from its context, so it does without the code that `renderPass` brings.
+  return {
+    kind: "render",
+    name,
     reads: {
       ...handlesIn(values, bindings.filter((entry) => !written.includes(entry)).map(([name]) => name)),
       ...uniformBuffersIn(values, uniforms.map(({ name }) => name)),
@@ -154,5 +150,5 @@ export function fullscreenPass<
       context.use(shader, values as Values<Bindings>);
       pass.draw(3);
     },
-  });
+  };
 }

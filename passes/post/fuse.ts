@@ -1,5 +1,5 @@
 import { formatInfo } from "../../gpu/formats.ts";
-import type { Pass, RenderPassOptions } from "../../graph/passes.ts";
+import { type Pass, renderPass, type RenderPassOptions } from "../../graph/passes.ts";
 import type { Size } from "../../graph/resources.ts";
 import type { Camera } from "../../scene/camera.ts";
 import { srgb } from "../../shaders/lib/color.wgsl.ts";
@@ -25,7 +25,7 @@ function confinedTo(camera: Camera, pass: Pass): Pass {
     encoder.setScissorRect(...camera.view(context.size).viewport);
     run(encoder, resources, context);
   };
-  return { ...pass, run: confined } as Pass;
+  return renderPass(pass.name, { ...pass as RenderPassOptions, run: confined });
 }
 
 /** A pass that reads the source, applies the stages in order, and writes the target. */

@@ -1,4 +1,4 @@
-import { assertEquals } from "@std/assert";
+import { assertEquals, assertThrows } from "@std/assert";
 import * as pg from "@passgraph/core";
 import { gpuTest } from "@passgraph/core/testing";
 import { color, depth, ran, red, reds, size } from "./fixtures.ts";
@@ -47,9 +47,9 @@ gpuTest("a multisampled depth is read as its nearest sample, whichever way depth
     const passes = [
       scene(z),
       scene(z.next(), { clear: 0 }),
-      show(z, out),
-      show(z.next(), later),
-      pg.copyPass("copy", { source: z, target: copy }),
+      show(pg.resolvedDepth(z), out),
+      show(pg.resolvedDepth(z.next()), later),
+      pg.copyPass("copy", { source: pg.resolvedDepth(z), target: copy }),
     ];
     using graph = new pg.RenderGraph(device, { size, passes, outputs: [out, later, copy], optimize });
     graph.execute();
@@ -57,13 +57,30 @@ gpuTest("a multisampled depth is read as its nearest sample, whichever way depth
   }
 });
 
-gpuTest("a multisampled binding gets the samples, and samples() alone resolves nothing", async (device) => {
+gpuTest("a multisampled binding gets the samples, and resolves nothing", async (device) => {
   const z = depth("z", { samples: 4 }), out = floats("out");
   for (const handle of [z, z.samples()]) {
     using graph = new pg.RenderGraph(device, { size, passes: [scene(z), show(handle, out, true)], outputs: [out] });
     assertEquals(await reds(graph, out), [0.625]);
-    assertEquals(graph.plan.passes.some(({ kind }) => kind === "resolve"), handle === z);
+    assertEquals(graph.plan.passes.some(({ kind }) => kind === "resolve"), false);
   }
+});
+
+gpuTest("a multisampled depth where one sample is wanted is refused, and the error names resolvedDepth", (device) => {
+  const z = depth("z", { samples: 4 }), out = floats("out");
+  using graph = new pg.RenderGraph(device, { size, passes: [scene(z), show(z, out)], outputs: [out] });
+  assertThrows(() => graph.execute(), pg.GraphError, "resolvedDepth()");
+  const tests = pg.fullscreenPass("test", { target: out, depthTarget: { test: z }, source: "" });
+  assertThrows(() => graph.setPasses([scene(z), tests]), pg.GraphError, "resolvedDepth()");
+  assertThrows(() => pg.resolvedDepth(out), pg.GraphError, "no depth texture");
+});
+
+Deno.test("a depth is resolved once for all who ask, and one of a single sample not at all", () => {
+  const z = depth("z", { samples: 4 }), plain = depth("plain"), outputs = [floats("a"), floats("b")];
+  assertEquals(pg.resolvedDepth(plain) === plain, true);
+  const passes = [scene(z), ...outputs.map((out) => show(pg.resolvedDepth(z), out))];
+  const resolves = pg.compile({ size, passes, outputs }).passes.filter(({ kind }) => kind === "resolve");
+  assertEquals(resolves.map(({ name }) => name), ["make z (resolved)"]);
 });
 
 gpuTest("a single-sample pass tests the depth and stencil of the nearest sample", async (device) => {
@@ -73,7 +90,7 @@ gpuTest("a single-sample pass tests the depth and stencil of the nearest sample"
   const passes = cases.map(([at, reference], i) =>
     pg.fullscreenPass(`test ${i}`, {
       target: outputs[i],
-      depthTarget: { test: z },
+      depthTarget: { test: pg.resolvedDepth(z) },
       depth: "less",
       stencil: { compare: "equal", reference },
       source: `struct Out { @builtin(frag_depth) z: f32, @location(0) color: vec4f }
@@ -91,16 +108,16 @@ gpuTest(
     const z = depth("z", { samples: 4 }), out = floats("out");
     let shift = 0;
     const draw = scene(z, { shift: () => shift });
-    using graph = new pg.RenderGraph(device, { size, passes: [draw, show(z, out)], outputs: [out] });
+    using graph = new pg.RenderGraph(device, { size, passes: [draw, show(pg.resolvedDepth(z), out)], outputs: [out] });
     assertEquals([await reds(graph, out, 2), ran(graph)], [[0.25, 0.25], []]);
 
-    graph.setPasses([pg.group("spread", [draw, show(z, out)], { perFrame: 1 })]);
+    graph.setPasses([pg.group("spread", [draw, show(pg.resolvedDepth(z), out)], { perFrame: 1 })]);
     assertEquals(await reds(graph, out, 2), [0.25, 0.25]);
     assertEquals(graph.plan.passes.find(({ kind }) => kind === "resolve")!.reason, 'it takes turn 1 of 2 in "spread"');
     shift = 0.125;
     assertEquals(await reds(graph, out, 2), [0.25, 0.375]);
 
-    graph.setPasses([draw, show(z.previous(), out)]);
+    graph.setPasses([draw, show(pg.resolvedDepth(z.previous()), out)]);
     assertEquals(await reds(graph, out, 2), [0, 0.375]);
   },
 );

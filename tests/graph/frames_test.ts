@@ -1,7 +1,7 @@
 import { fullscreenVertex, group, importTexture, RenderGraph, renderPass, type Texture } from "@passgraph/core";
 import { gpuTest, testDevice } from "@passgraph/core/testing";
 import { assert, assertEquals, assertNotEquals, assertStrictEquals, assertThrows } from "@std/assert";
-import { observeFrame } from "../../graph/render_graph.ts";
+import { observeFrame } from "../../graph/observe.ts";
 import { add, assertError, color, depth, named, ran, red, reds, size, stub } from "./fixtures.ts";
 
 const [a, b, c] = ["a", "b", "c"].map((name) => color(name)), still = { dependsOn: () => [] };

@@ -28,7 +28,7 @@ export async function exerciseWorld(
     pg.fullscreenPass("haze", {
       target: frame.next(),
       bindings: { depth: { texture: "2d", sample: "depth" } },
-      values: { depth },
+      values: { depth: pg.resolvedDepth(depth) },
       blend: "additive",
       when: () => isOpen,
       source: "@fragment fn main() -> @location(0) vec4f { return vec4f(textureLoad(depth, vec2u(), 0)); }",

@@ -5,7 +5,7 @@ import { dynamicScale } from "@passgraph/core";
 import { gpuTest } from "@passgraph/core/testing";
 import { assert, assertEquals } from "@std/assert";
 import * as fc from "fast-check";
-import { observeFrame } from "../../graph/render_graph.ts";
+import { observeFrame } from "../../graph/observe.ts";
 import type { FrameObserver } from "../../graph/run/observer.ts";
 import { Model, type Setup, type Testimony } from "./proof/model.ts";
 import { blanks, type Controls, passMaker, pathOf } from "./proof/passes.ts";

@@ -4,7 +4,7 @@
  */
 
 import { buffer, dataBuffer, dataTexture, type Handle, importBuffer, importTexture, texture } from "@passgraph/core";
-import { type DynamicScale, updateImage } from "@passgraph/core";
+import { type DynamicScale, resolvedDepth, updateImage } from "@passgraph/core";
 import type { OperationRecipe, ReadRecipe, Recipe, ResourceRecipe } from "./recipe.ts";
 
 export const IMPORT_SIZE = 4, BUFFER_BYTES = 16;
@@ -197,7 +197,10 @@ function readFor(slot: keyof typeof READABLE, cell: Cell, whole: boolean): Read 
 }
 
 function asSlot(slot: keyof typeof READABLE, read: Read): Read {
-  const { declared } = read;
+  const { declared, handle } = read;
+  if (slot === "shadow" && handle.kind === "texture" && handle.resource.samples > 1) {
+    return { ...read, handle: resolvedDepth(handle), declared: resolvedDepth(handle) };
+  }
   return slot === "constants" && declared.kind === "buffer" ? { ...read, declared: declared.as("uniform") } : read;
 }
 

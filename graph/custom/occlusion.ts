@@ -5,7 +5,7 @@
 
 import { GraphError } from "../../gpu/error.ts";
 import type { PassState } from "../context.ts";
-import type { Round } from "./round.ts";
+import type { Round } from "../groups/round.ts";
 import type { StateEntry, StateStore } from "./state_store.ts";
 
 const RESULT_BYTES = 8;

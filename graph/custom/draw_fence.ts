@@ -5,9 +5,9 @@
 
 import type { Step } from "../compile/merge.ts";
 
-/** Whether a step needs the fence. */
+/** Whether a compute step needs the fence. */
 export function needsDrawFence({ nodes: [node] }: Step): boolean {
-  if (node.task.kind !== "compute" || !("Deno" in globalThis)) return false;
+  if (!("Deno" in globalThis)) return false;
   return node.inputs.some(({ writer, readers }) =>
     writer?.task.kind === "render" && readers.some((reader) => reader.node === node && reader.access.role === "uniform")
   );

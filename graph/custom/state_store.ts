@@ -7,7 +7,7 @@
 import { countFreed } from "../../gpu/drain.ts";
 import { cached } from "../../gpu/memo.ts";
 import type { PassState } from "../context.ts";
-import type { Round } from "./round.ts";
+import type { Round } from "../groups/round.ts";
 
 /** A class whose instances outlive a frame. */
 export type StateType = new (device: GPUDevice, key: never) => PassState;

@@ -7,10 +7,10 @@
 
 import { cached } from "../../gpu/memo.ts";
 import { INITIAL, type Version } from "../version.ts";
-import type { Placement } from "./allocate.ts";
-import { link } from "./link.ts";
-import { cellsOf, type Memories } from "./memories.ts";
-import type { Attachment, Step } from "./merge.ts";
+import type { Placement } from "../compile/allocate.ts";
+import { link } from "../compile/link.ts";
+import { cellsOf, type Memories } from "../compile/memories.ts";
+import type { Attachment, Step } from "../compile/merge.ts";
 import {
   type Access,
   cannotCompile,
@@ -25,7 +25,7 @@ import {
   type Spread,
   type Task,
   task,
-} from "./model.ts";
+} from "../compile/model.ts";
 
 function isInside(spread: Spread, node: Node | undefined): boolean {
   return node?.task.hold?.spread === spread;
@@ -149,8 +149,11 @@ function isolate(spread: Spread, nodes: readonly Node[], memories: Memories): Ta
       const name = `${spread.name}/copy ${hold.copies} ${versionName(memory, access.version)}`;
       return copies([...states].map(({ cell }) => cell), { name, hold, like: access, from, to });
     });
-  const copiesIn = carry(incoming, { gates: spread.gates, spread, turn: 0, copies: "in" });
-  const copiesOut = carry(outgoing, { gates: [], spread, turn: spread.turns - 1, copies: "out" });
+  const { name, gates, turns } = spread;
+  const begins = `it begins a round of "${name}"`;
+  const ends = `it ends a round of "${name}"`;
+  const copiesIn = carry(incoming, { gates, spread, turn: 0, copies: "in", reason: begins });
+  const copiesOut = carry(outgoing, { gates: [], spread, turn: turns - 1, copies: "out", reason: ends });
   return tasks.toSpliced(-1, 0, ...copiesIn, ...copiesOut);
 }
 
@@ -158,7 +161,8 @@ function isolate(spread: Spread, nodes: readonly Node[], memories: Memories): Ta
  * Turns discards into stores in textures whose contents some step needs. Turns split a frame into command buffers that
  * are recorded ahead of their submit. If one of those discards a texture, wgpu misses a later one's write, and zeroes it.
  */
-export function withoutSharedDiscards(steps: readonly Step[], end: Node, { lifetimes }: Placement): Step[] {
+export function withoutSharedDiscards(steps: readonly Step[], end: Node, { lifetimes }: Placement): readonly Step[] {
+  if (!steps.some(({ nodes }) => nodes[0].task.hold?.spread)) return steps;
   const allocationOf = ({ memory }: Access) => lifetimes[memory.id].allocation;
   const needed = new Set(end.task.accesses.map(allocationOf));
   for (const { nodes, attachments } of steps) {

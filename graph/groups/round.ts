@@ -1,5 +1,6 @@
 import { Arena } from "../../gpu/arena.ts";
 import type { Step } from "../compile/merge.ts";
+import type { SharedSubmission } from "../custom/shared_submission.ts";
 
 /**
  * The work of a spread group between its recording and its turn. All of a round is recorded in one frame, so all of it
@@ -9,10 +10,12 @@ export class Round implements Disposable {
   /** Its uniforms, which have to last until its final turn. */
   readonly arena: Arena;
   readonly #device: GPUDevice;
+  readonly #submission: SharedSubmission;
   readonly #waiting = new Map<Step, GPUCommandBuffer>();
   #underWay = false;
 
-  constructor(device: GPUDevice) {
+  constructor(device: GPUDevice, submission: SharedSubmission) {
+    this.#submission = submission;
     this.#device = device;
     this.arena = new Arena(device);
   }
@@ -35,11 +38,12 @@ export class Round implements Disposable {
     this.#underWay = true;
   }
 
-  /** Hands over the commands of a step whose turn has come, if it has any. */
-  take(step: Step): GPUCommandBuffer | undefined {
+  /** Puts the commands of a step whose turn has come into the frame, and says whether it had any. */
+  release(step: Step, passes: number): boolean {
     const commands = this.#waiting.get(step);
     this.#waiting.delete(step);
-    return commands;
+    if (commands) this.#submission.append(commands, passes);
+    return !!commands;
   }
 
   /** Drops what is waiting. */

@@ -1,0 +1,93 @@
+import type { Arena } from "../../gpu/arena.ts";
+import { cached } from "../../gpu/memo.ts";
+import { MOST_PASSES, Submission } from "../run/submission.ts";
+
+/** How many submits a queue has had. */
+interface SubmitCount {
+  count: number;
+}
+
+const submitCounts = new WeakMap<GPUQueue, SubmitCount>();
+
+/** Counts the submits on a queue, whoever makes them. */
+function countSubmits(queue: GPUQueue): SubmitCount {
+  const submits = { count: 0 };
+  const own = Object.hasOwn(queue, "submit") ? queue.submit : undefined;
+  queue.submit = (commands) => {
+    submits.count++;
+    return (own ?? Object.getPrototypeOf(queue).submit).call(queue, commands);
+  };
+  return submits;
+}
+
+/** A submission that also takes commands from ahead of the frame and from earlier frames, on a queue that others use. */
+export class SharedSubmission extends Submission {
+  /** More arenas to upload ahead of each submit. */
+  arenas: readonly Arena[] = [];
+  readonly #device: GPUDevice;
+  readonly #submits: SubmitCount;
+  #ownSubmits = 0;
+  #finished: GPUCommandBuffer[] = [];
+  #prelude: GPUCommandEncoder | undefined;
+  #preludePasses = 0;
+
+  constructor(device: GPUDevice, arena: Arena) {
+    super(device, arena);
+    this.#device = device;
+    this.#submits = cached(submitCounts, device.queue, () => countSubmits(device.queue));
+  }
+
+  /** How many submits others have made on the queue. */
+  get foreignSubmits(): number {
+    return this.#submits.count - this.#ownSubmits;
+  }
+
+  /** An encoder for one GPU pass or copy that comes before all that is not yet submitted. A pass may be open meanwhile. */
+  readonly prelude = (): GPUCommandEncoder => {
+    if (this.#preludePasses === MOST_PASSES / 2) {
+      this.#ownSubmits++;
+      this.#device.queue.submit([this.#finishPrelude()]);
+    }
+    this.#preludePasses++;
+    this.#prelude ??= this.#device.createCommandEncoder();
+    return this.#prelude;
+  };
+
+  /** Puts in commands that were recorded in an earlier frame. */
+  append(commands: GPUCommandBuffer, passes: number): void {
+    this.makeRoom(passes);
+    this.#finished.push(...this.finish(), commands);
+  }
+
+  protected override makeRoom(passes: number): void {
+    super.makeRoom(passes, MOST_PASSES - this.#preludePasses);
+  }
+
+  override submit(): void {
+    let commands = this.finish();
+    if (this.#finished.length) commands = [...this.#finished, ...commands];
+    if (this.#prelude) commands.unshift(this.#finishPrelude());
+    for (let i = 0; i < this.arenas.length; i++) this.arenas[i].flush();
+    this.#ownSubmits++;
+    super.submit(commands);
+  }
+
+  /** Submits all so far, if there is anything. */
+  flush(): void {
+    if (this.passes || this.#prelude) this.submit();
+  }
+
+  override discard(): void {
+    super.discard();
+    this.#finished.length = 0;
+    this.#prelude = undefined;
+    this.#preludePasses = 0;
+  }
+
+  #finishPrelude(): GPUCommandBuffer {
+    const commands = this.#prelude!.finish();
+    this.#prelude = undefined;
+    this.#preludePasses = 0;
+    return commands;
+  }
+}
