@@ -1,11 +1,15 @@
 /** The passes with which `render` draws a scene under a sky. */
 
 import {
+  ambientOcclusion,
   type Bounds,
   type Camera,
+  type Lighting,
   type Pass,
   planeMesh,
   type Scene,
+  type SceneObject,
+  scenePass,
   scenePasses,
   shadowCatcherMaterial,
   skybox,
@@ -53,15 +57,30 @@ function hasThinParts(scene: Scene): boolean {
   return objects.some(({ mesh }) => mesh && mesh.topology !== "triangle-list");
 }
 
-/** Lays a floor under all that the scene holds. Gives the bounds to light in place of the scene's, which now hold the floor. */
-function addFloor(scene: Scene, camera: Camera): Pick<LightSetting, "casters" | "probed"> {
+function diagonalOf({ min, max }: Bounds): number {
+  return Math.hypot(...max.map((greatest, c) => greatest - min[c]));
+}
+
+/** A floor, and the bounds to light in place of the scene's, which hold the floor too. */
+interface Floor {
+  readonly object: SceneObject;
+  readonly casters: Bounds;
+  readonly probed: Bounds;
+}
+
+/** Lays a floor under all that the scene holds. */
+function addFloor(scene: Scene, camera: Camera): Floor | undefined {
   const casters = scene.bounds;
-  if (!casters) return {};
+  if (!casters) return undefined;
   const { min, max } = casters;
-  const diagonal = Math.hypot(...max.map((greatest, c) => greatest - min[c]));
+  const diagonal = diagonalOf(casters);
   // A flat model must not fight with it.
   const position = [(min[0] + max[0]) / 2, min[1] - 1e-4 * diagonal, (min[2] + max[2]) / 2];
-  scene.add({ mesh: planeMesh(2 * FLOOR_REACH * diagonal), material: shadowCatcherMaterial(), position });
+  const object = scene.add({
+    mesh: planeMesh(2 * FLOOR_REACH * diagonal),
+    material: shadowCatcherMaterial(),
+    position,
+  });
   camera.far += 2 * FLOOR_REACH * diagonal;
 
   // The sky's shade fades out within about twice the model's height.
@@ -70,7 +89,26 @@ function addFloor(scene: Scene, camera: Camera): Pick<LightSetting, "casters" | 
     min: [min[0] - reach, min[1], min[2] - reach],
     max: [max[0] + reach, max[1], max[2] + reach],
   };
-  return { casters, probed };
+  return { object, casters, probed };
+}
+
+/** Ambient occlusion, from a prepass of its own. A floor blends, so it is drawn into that as if it were solid. */
+function occlusionOf(
+  { scene, camera, scale, floor }: { scene: Scene; camera: Camera; scale: number; floor: Floor | undefined },
+  radius: (() => number) | undefined,
+): { passes: Pass[]; occlusion: Lighting } {
+  let depth = texture("prepass depth", { format: "depth32float", scale });
+  let normal = texture("prepass normal", { format: "rgb10a2unorm", scale });
+  const passes = [scenePass({ name: "prepass", scene, camera, depth, outputs: { normal }, only: "opaque" })];
+  if (floor) {
+    depth = depth.next();
+    normal = normal.next();
+    const solid = { objects: [floor.object], override: { blend: undefined, depthWrite: true } };
+    passes.push(scenePass({ name: "floor prepass", scene, camera, depth, outputs: { normal }, ...solid }));
+  }
+  const ofModel = floor && diagonalOf(floor.casters) / 10;
+  const occlusion = ambientOcclusion({ scene, camera, depth, normal, radius: radius ?? ofModel, name: "occlusion" });
+  return { passes: [...passes, occlusion], occlusion };
 }
 
 /** The passes of a picture. */
@@ -87,12 +125,15 @@ export function pictureOf(subject: Subject): Picture {
   // Edges cast no shadows.
   const level = wireframe ? "flat" : subject.level;
   const override = wireframe ? { rasterizer: "wireframe" } as const : undefined;
-  const bounds = subject.floor ? addFloor(scene, camera) : {};
-  const { passes, environment, lighting, frames } = lightScene({ scene, sky, rotation, level, camera, ...bounds });
+  const floor = subject.floor ? addFloor(scene, camera) : undefined;
+  const { environment, frames, spacing, ...lit } = lightScene({ scene, sky, rotation, level, camera, ...floor });
+  const shade = level === "flat" ? undefined : occlusionOf({ scene, camera, scale: fine.scale, floor }, spacing);
+  const lighting = shade ? [...lit.lighting, shade.occlusion] : lit.lighting;
   return {
     passes: [
       ...transparent ? [] : [skyPass, backdrop({ sky: behind, target: color })],
-      ...passes,
+      ...lit.passes,
+      ...shade?.passes ?? [],
       scenePasses({ target: light, depth, camera, scene, environment, lighting, override }),
     ],
     light,

@@ -102,12 +102,11 @@ fn corner_of(i: u32) -> vec3u { return vec3u(i, i >> 1, i >> 2) & vec3u(1); }
 fn probe_at(index: vec3u) -> u32 { return index.x + grid.counts.x * (index.y + grid.counts.y * index.z); }
 
 // How much of a point a probe sees, by the four texels around it. It is exactly 1 only if all of them do. The point is
-// raised from its surface and drawn toward the eye, where there is known to be room.
-fn visibility(planes: texture_2d_array<f32>, row: vec3u, offset: vec3f, normal: vec3f, to_eye: vec3f) -> f32 {
+// raised from its surface, and drawn out of any crease toward the eye, where there is known to be \`room\`.
+fn visibility(planes: texture_2d_array<f32>, row: vec3u, offset: vec3f, p: Point, room: f32) -> f32 {
   let reach = length(offset);
-  let raised = offset + 0.025 * reach * (normal + to_eye);
-  // A texel higher, the probe looks at a wall that stands in the way, and not at the floor in front of it.
-  let place = cube_place(offset + reach * normal * (2.0 / FACE));
+  let raised = offset + min(0.03 * reach, room) * p.face_normal + min(0.25 * reach, room) * p.to_eye;
+  let place = cube_place(raised);
   let first = row.xy + vec2u(place);
   let hidden = vec4f(
     dot(textureLoad(planes, first, row.z, 0).xyz, raised),
@@ -127,8 +126,8 @@ struct Blend {
   diffuse: vec4f,
 }
 
-// \`planes\` has its faces from \`column\` on, and \`light\` its irradiance from 0 on.
-fn blend_at(planes: texture_2d_array<f32>, column: u32, light: texture_2d_array<f32>, position: vec3f, p: Point, is_needed: bool) -> Blend {
+// \`planes\` has its faces from \`column\` on, and \`light\` its irradiance from 0 on. With no \`room\`, it is not worked out.
+fn blend_at(planes: texture_2d_array<f32>, column: u32, light: texture_2d_array<f32>, position: vec3f, p: Point, room: f32) -> Blend {
   let cell = cell_at(position);
   let t = saturate((position - cell.low) / (cell.high - cell.low));
   let place = octahedral_place(p.normal);
@@ -136,18 +135,18 @@ fn blend_at(planes: texture_2d_array<f32>, column: u32, light: texture_2d_array<
   blend.first = cell.first;
   var values: array<vec4f, 8>;
   var brightest_sure = -1.0;
-  var i = select(7u, 0u, is_needed);
+  var i = select(7u, 0u, room > 0);
   loop {
     let corner = corner_of(i);
     let row = row_of(probe_at(cell.first + corner));
     let offset = position - select(cell.low, cell.high, corner > vec3u());
     let shares = select(1 - t, t, corner > vec3u()) + 0.001;
     let facing = saturate(0.25 - 4 * dot(safe_normalize(offset), p.normal));
-    let seen = visibility(planes, row + vec3u(column, 0, 0), offset, p.face_normal, p.to_eye);
+    let seen = visibility(planes, row + vec3u(column, 0, 0), offset, p, room);
     let value = sample_row(light, row, place);
     values[i] = value;
     blend.weights[i] = shares.x * shares.y * shares.z * (facing * facing + 0.001) * seen * seen;
-    brightest_sure = max(brightest_sure, select(-1, luminance(value.rgb), seen == 1));
+    brightest_sure = max(brightest_sure, select(-1, luminance(value.rgb), seen == 1 && facing > 0.25));
     i++;
     if (i == 8) { break; }
   }

@@ -212,7 +212,8 @@ function binTerms(): string {
 export function bounceShader(step: "first" | "middle" | "last"): ShaderInfo {
   const isLast = step === "last";
   const bounced = /* wgsl */ `let hit = hit_of(probe, texel_of(bin, u32(max(surfaces.a, 0))));
-  let irradiance = blend_at(planes, 0, before, position_of(probe) + hit.offset, hit.point, surfaces.a >= 0).diffuse.rgb;`;
+  let room = select(0, 0.5 * length(hit.offset), surfaces.a >= 0);
+  let irradiance = blend_at(planes, 0, before, position_of(probe) + hit.offset, hit.point, room).diffuse.rgb;`;
   const finish = /* wgsl */ `
   if (is_open) {
     if (index == 0) { published = Published(grid.anchor, grid.unit, grid.counts, grid.batch, grid.stops); }

@@ -21,7 +21,8 @@ var<private> trust: f32;
 
 fn prepare(p: Point) -> Point {
   let position = (p.relative + (view.origin - grid.anchor)) / grid.unit;
-  around = blend_at(tiles, ${COLUMN.planes}, tiles, position, p, true);
+  let room = select(1e9, 0.5 * distance(p.relative, view.relative_eye.xyz) / grid.unit, view.relative_eye.w > 0);
+  around = blend_at(tiles, ${COLUMN.planes}, tiles, position, p, room);
   let last = max(grid.counts, vec3u(1)) - 1;
   let high = vec3f(grid.stops[last.x].x, grid.stops[last.y].y, grid.stops[last.z].z);
   let beyond = distance(position, clamp(position, grid.stops[0].xyz, high));
