@@ -40,10 +40,10 @@ export interface SceneLight {
   readonly spacing?: () => number;
 }
 
-const MOST_PROBES = 1024;
+const MOST_PROBES = 1536;
 const LEAST_PROBES = 64;
 /** Every probe draws the whole scene, so a scene of more triangles gets fewer: their product stays near this. */
-const TRIANGLE_BUDGET = 16e6;
+const TRIANGLE_BUDGET = 10e6;
 /** Frames in which the probes are captured, each a step of the progress bar. */
 const CAPTURE_FRAMES = 16;
 

@@ -15,7 +15,8 @@ export interface Lighting {
   /**
    * Declares any of these, which are called in this order:
    *
-   * - `fn prepare(p: Point) -> Point`, once for each point. It may lower `p.occlusion`.
+   * - `fn blocked(p: Point) -> f32`: the share of a point's indirect light that things nearby block.
+   * - `fn prepare(p: Point) -> Point`, once for each point. If it allows for `p.blocked` itself, it sets that to 0.
    * - `fn indirect_diffuse(p: Point, normal: vec3f, light: vec3f) -> vec3f` and
    *   `fn indirect_specular(p: Point, ray: vec3f, roughness: f32, light: vec3f) -> vec3f`, which change what the
    *   environment and the pieces before it give.

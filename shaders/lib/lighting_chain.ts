@@ -16,7 +16,15 @@ import { environmentLight } from "./environment.wgsl.ts";
 import { sceneLights } from "./lights.wgsl.ts";
 
 /** The functions that a piece may declare. */
-const STEPS = ["prepare", "light_span", "shadow", "indirect_diffuse", "indirect_specular", "indirect_mirror"];
+const STEPS = [
+  "blocked",
+  "prepare",
+  "light_span",
+  "shadow",
+  "indirect_diffuse",
+  "indirect_specular",
+  "indirect_mirror",
+];
 
 /** Some pieces, joined. Its `bindings` are all of theirs, under new names. */
 export interface LightingChain extends ShaderInfo {
@@ -43,6 +51,7 @@ function chainOf(pieces: readonly ShaderInfo[]): LightingChain {
   const nested = (step: string, given: string, first: string) =>
     having(step).reduce((inner, prefix) => `${prefix}${step}(${given}${inner})`, first);
   const shadows = having("shadow").map((prefix) => `${prefix}shadow(light, p)`);
+  const blocked = having("blocked").map((prefix) => `p.blocked = max(p.blocked, ${prefix}blocked(p));`);
   const list = having("light_span").at(-1);
   return {
     name: "lightingChain",
@@ -55,7 +64,22 @@ function chainOf(pieces: readonly ShaderInfo[]): LightingChain {
 // Whether the only light, if any, is directional. A piece can then leave out its code for the others.
 override LIGHTING_SUN_ONLY = false;
 
-fn lighting_prepare(p: Point) -> Point { return ${nested("prepare", "", "p")}; }
+// What blocks light also bounces some back, if it is as bright as the point. The fit is that of Jimenez et al., 2016.
+fn lighting_unblocked(p: Point) -> f32 {
+  let visibility = 1 - saturate(p.blocked);
+  let albedo = saturate(dot(p.albedo, vec3f(0.2126, 0.7152, 0.0722)));
+  let fit = vec3f(2.0404, -4.7951, 2.7552) * albedo + vec3f(-0.3324, 0.6417, 0.6903);
+  return max(visibility, ((fit.x * visibility + fit.y) * visibility + fit.z) * visibility);
+}
+
+fn lighting_prepare(given: Point) -> Point {
+  var p = given;
+  ${blocked.join("\n  ")}
+  p = ${nested("prepare", "", "p")};
+  ${blocked.length ? "p.occlusion = min(p.occlusion, lighting_unblocked(p));" : ""}
+  return p;
+}
+
 fn lighting_span(p: Point) -> vec2u { return ${list ? `${list}light_span(p)` : "vec2u(0, view.light_count)"}; }
 fn lighting_index(k: u32) -> u32 { return ${list ? `${list}light_index(k)` : "k"}; }
 fn lighting_shadow(light: u32, p: Point) -> f32 { return ${shadows.join(" * ") || "1"}; }

@@ -39,6 +39,7 @@ struct Point {
   metallic: f32,
   roughness: f32,
   occlusion: f32,
+  blocked: f32, // the share of its light that ambient occlusion finds blocked, or -1
 }
 
 fn safe_normalize(v: vec3f) -> vec3f { return v * inverseSqrt(max(dot(v, v), 1e-36)); }
@@ -78,6 +79,7 @@ fn point_at(relative: vec3f, normal: vec3f) -> Point {
   p.alpha = 1;
   p.roughness = 1;
   p.occlusion = 1;
+  p.blocked = -1;
   return p;
 }`,
 });

@@ -26,10 +26,12 @@ export const COLUMN = {
   /** The same for a narrower lobe. */
   glossy: 2 * OCTAHEDRON,
   openGlossy: 3 * OCTAHEDRON,
+  /** The part of the irradiance that comes from surfaces within a unit, with their share of the lobe in alpha. */
+  near: 4 * OCTAHEDRON,
   /** Six faces of planes, and six of the scene's radiance, with 1 in alpha where there is sky instead. */
-  planes: 4 * OCTAHEDRON,
-  radiance: 4 * OCTAHEDRON + 6 * FACE,
-  end: 4 * OCTAHEDRON + 12 * FACE,
+  planes: 5 * OCTAHEDRON,
+  radiance: 5 * OCTAHEDRON + 6 * FACE,
+  end: 5 * OCTAHEDRON + 12 * FACE,
 } as const;
 
 /** The uniform `grid`. Its lengths are in `unit`s, from `anchor`. */

@@ -58,10 +58,10 @@ fn hit_of(probe: u32, texel: vec2u) -> Hit {
   return Hit(z == 0, offset, ceil(numbers.a), p);
 }
 
-// The share of light from all around that a texel sends on. A dielectric's coat reflects about a twentieth.
+// The share of light from all around that a texel sends on. A dielectric's coat reflects about its F0.
 fn reflectance_at(row: vec3u, texel: vec2u) -> vec3f {
   let numbers = textureLoad(material, row.xy + texel, row.z, 0);
-  return numbers.a * mix(textureLoad(albedo, row.xy + texel, row.z, 0).rgb, vec3f(1), 0.05 * (1 - numbers.b));
+  return numbers.a * mix(textureLoad(albedo, row.xy + texel, row.z, 0).rgb, vec3f(1), 0.04 * (1 - numbers.b));
 }`,
   }))();
 
@@ -214,19 +214,26 @@ export function bounceShader(step: "first" | "middle" | "last"): ShaderInfo {
   const bounced = /* wgsl */ `let hit = hit_of(probe, texel_of(bin, u32(max(surfaces.a, 0))));
   let room = select(0, 0.5 * length(hit.offset), surfaces.a >= 0);
   let irradiance = blend_at(planes, 0, before, position_of(probe) + hit.offset, hit.point, room).diffuse.rgb;`;
-  const finish = /* wgsl */ `
-  if (is_open) {
-    if (index == 0) { published = Published(grid.anchor, grid.unit, grid.counts, grid.batch, grid.stops); }
-    return;
-  }
+  // The last bounce also keeps each texel, and sums those that are near.
+  const keepTexels = /* wgsl */ `var near = vec4f();
   for (var i = 0u; i < BIN * BIN; i++) {
     let texel = texel_of(bin, i);
     let at = row.xy + texel;
     let own = textureLoad(direct, at, row.z, 0);
+    let plane = textureLoad(planes, at, row.z, 0);
     let radiance = min(own.rgb + (1 - own.a) * reflectance_at(row, texel) * irradiance, vec3f(65504));
-    textureStore(after, at + vec2u(${COLUMN.planes}, 0), row.z, textureLoad(planes, at, row.z, 0));
+    near += select(vec4f(), vec4f(radiance, 1), dot(plane.xyz, normalize(ray_of(texel))) > 1);
+    if (is_open) { break; }
+    textureStore(after, at + vec2u(${COLUMN.planes}, 0), row.z, plane);
     textureStore(after, at + vec2u(${COLUMN.radiance}, 0), row.z, vec4f(radiance, own.a));
   }`;
+  const finish = /* wgsl */ `workgroupBarrier();
+  seen[index] = near / (BIN * BIN);
+  workgroupBarrier();
+  if (index < OCTAHEDRON * OCTAHEDRON && !is_open) {
+    textureStore(after, row.xy + texel + vec2u(${COLUMN.near}, 0), row.z, lobes_about(octahedral_direction(texel))[0]);
+  }
+  if (index == 0 && is_open) { published = Published(grid.anchor, grid.unit, grid.counts, grid.batch, grid.stops); }`;
   return shaderInfo({
     name: `${step} bounce`,
     group: "probes",
@@ -272,10 +279,11 @@ fn lobes_about(normal: vec3f) -> mat2x4f {
   let surfaces = textureLoad(reflectance, place, row.z, 0);
   ${step === "first" ? "let irradiance = vec3f();" : bounced}
   seen[index] = textureLoad(base, place, row.z, 0) + vec4f(surfaces.rgb * irradiance, 0);
+  ${isLast ? keepTexels : ""}
   workgroupBarrier();
 
+  let texel = vec2u(index % OCTAHEDRON, index / OCTAHEDRON);
   if (index < OCTAHEDRON * OCTAHEDRON) {
-    let texel = vec2u(index % OCTAHEDRON, index / OCTAHEDRON);
     let lobes = lobes_about(octahedral_direction(texel));
     let at = row.xy + texel + select(vec2u(), vec2u(OCTAHEDRON, 0), is_open);
     textureStore(after, at, row.z, ${

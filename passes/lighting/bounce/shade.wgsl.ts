@@ -18,17 +18,8 @@ const GLOSSY = 0.55;
 var<private> around: Blend;
 // 1 within the grid. Beyond it, the probes have less and less to say.
 var<private> trust: f32;
-
-fn prepare(p: Point) -> Point {
-  let position = (p.relative + (view.origin - grid.anchor)) / grid.unit;
-  let room = select(1e9, 0.5 * distance(p.relative, view.relative_eye.xyz) / grid.unit, view.relative_eye.w > 0);
-  around = blend_at(tiles, ${COLUMN.planes}, tiles, position, p, room);
-  let last = max(grid.counts, vec3u(1)) - 1;
-  let high = vec3f(grid.stops[last.x].x, grid.stops[last.y].y, grid.stops[last.z].z);
-  let beyond = distance(position, clamp(position, grid.stops[0].xyz, high));
-  trust = select(1 - smoothstep(0.5, 4, beyond), 0, grid.counts.x == 0);
-  return p;
-}
+// What ambient occlusion makes of the light.
+var<private> gain: vec3f;
 
 // The probes' mean at one place in their rows.
 fn gathered(place: vec2f, is_needed: bool) -> vec4f {
@@ -42,6 +33,37 @@ fn gathered(place: vec2f, is_needed: bool) -> vec4f {
   return sum;
 }
 
+// The probes see what is near too, but from elsewhere. So ambient occlusion only corrects how much of the point's view
+// that fills, and nothing is dimmed twice. What is near has its own light, which may be more than that of what it hides.
+fn occlusion_gain(p: Point) -> vec3f {
+  let total = around.diffuse.rgb;
+  let near = gathered(octahedral_place(p.normal) + vec2f(${COLUMN.near}, 0), p.blocked >= 0);
+  let far_share = max(1 - near.a, 0.2);
+  let far_light = max(total - near.rgb, vec3f()) / far_share;
+  // Where the probes see little of it, it is taken to be like the point. Deep in a crease, it is in the shade itself.
+  let shade = mix(vec3f(saturate((1 - p.blocked) / far_share)), vec3f(1), saturate(p.albedo));
+  let near_light = (near.rgb + 0.05 * p.albedo * total) / (near.a + 0.05);
+  let at_probes = max(mix(far_light, near_light, near.a), vec3f(1e-20));
+  let ratio = min(mix(far_light, shade * near_light, p.blocked) / at_probes, vec3f(3));
+  // An occlusion map tells of the same creases, so the darker of the two counts.
+  return select(vec3f(1), min(ratio / max(p.occlusion, 1e-3), max(ratio, vec3f(1))), p.blocked >= 0);
+}
+
+fn prepare(p: Point) -> Point {
+  let position = (p.relative + (view.origin - grid.anchor)) / grid.unit;
+  let room = select(1e9, 0.5 * distance(p.relative, view.relative_eye.xyz) / grid.unit, view.relative_eye.w > 0);
+  around = blend_at(tiles, ${COLUMN.planes}, tiles, position, p, room);
+  gain = occlusion_gain(p);
+
+  let last = max(grid.counts, vec3u(1)) - 1;
+  let high = vec3f(grid.stops[last.x].x, grid.stops[last.y].y, grid.stops[last.z].z);
+  let beyond = distance(position, clamp(position, grid.stops[0].xyz, high));
+  trust = select(1 - smoothstep(0.5, 4, beyond), 0, grid.counts.x == 0);
+  var prepared = p;
+  prepared.blocked *= 1 - trust;
+  return prepared;
+}
+
 // Takes the sky's part out of what a lobe has seen, and leaves in alpha the share of the sky that gets through.
 fn without_sky(seen: vec4f, place: vec2f) -> vec4f {
   let open = sample_row(tiles, vec3u(OCTAHEDRON, 0, 0), place);
@@ -49,8 +71,8 @@ fn without_sky(seen: vec4f, place: vec2f) -> vec4f {
   return vec4f(seen.rgb - share * open.rgb, share);
 }
 
-fn with_sky(seen: vec4f, light: vec3f) -> vec3f {
-  return select(mix(light, max(seen.rgb + seen.a * light, vec3f()), trust), light, trust == 0);
+fn with_sky(seen: vec4f, light: vec3f, factor: vec3f) -> vec3f {
+  return select(mix(light, factor * max(seen.rgb + seen.a * light, vec3f()), trust), light, trust == 0);
 }
 
 fn indirect_diffuse(p: Point, normal: vec3f, light: vec3f) -> vec3f {
@@ -58,7 +80,7 @@ fn indirect_diffuse(p: Point, normal: vec3f, light: vec3f) -> vec3f {
   let is_other = any(normal != p.normal);
   var seen = around.diffuse;
   if (is_other) { seen = gathered(place, is_other); }
-  return with_sky(without_sky(seen, place), light);
+  return with_sky(without_sky(seen, place), light, gain);
 }
 
 fn indirect_specular(p: Point, ray: vec3f, roughness: f32, light: vec3f) -> vec3f {
@@ -68,6 +90,6 @@ fn indirect_specular(p: Point, ray: vec3f, roughness: f32, light: vec3f) -> vec3
   let is_rough = roughness > GLOSSY;
   let other = gathered(select(cube_place(ray) + vec2f(${COLUMN.radiance}, 0), place, is_rough), true);
   let share = saturate(select((GLOSSY - roughness) / (GLOSSY - SHARP), (roughness - GLOSSY) / (1 - GLOSSY), is_rough));
-  return with_sky(mix(glossy, select(other, without_sky(other, place), is_rough), share), light);
+  return with_sky(mix(glossy, select(other, without_sky(other, place), is_rough), share), light, vec3f(min(luminance(gain), 1)));
 }`,
   }))();

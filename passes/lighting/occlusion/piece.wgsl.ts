@@ -41,18 +41,7 @@ fn occlusion_at(p: Point) -> f32 {
   return sum.x / max(sum.y, 0.002);
 }
 
-// What blocks light also bounces some back, if it is as bright as the point. The fit is that of Jimenez et al., 2016.
-fn with_bounces(visibility: f32, albedo: f32) -> f32 {
-  let fit = vec3f(2.0404, -4.7951, 2.7552) * albedo + vec3f(-0.3324, 0.6417, 0.6903);
-  return max(visibility, ((fit.x * visibility + fit.y) * visibility + fit.z) * visibility);
-}
-
-fn prepare(p: Point) -> Point {
-  let albedo = saturate(dot(p.albedo, vec3f(0.2126, 0.7152, 0.0722)));
-  var dimmed = p;
-  dimmed.occlusion = min(p.occlusion, with_bounces(saturate(1 - occlusion_at(p)), albedo));
-  return dimmed;
-}`,
+fn blocked(p: Point) -> f32 { return saturate(occlusion_at(p)); }`,
   });
 }
 
