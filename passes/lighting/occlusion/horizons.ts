@@ -35,17 +35,13 @@ function depthErrorOf({ format }: Texture, isPerspective: boolean): [number, num
   return format.startsWith("depth32float") && isPerspective ? [0, 2 ** -21] : [2 ** -21, 0];
 }
 
-/** What a jittered camera sees is averaged over frames, so it takes fewer samples, and others in each frame. */
-function samplingFor({ jitter }: Camera): { slices: number; steps: number; phase: number[] } {
-  if (!jitter) return { slices: 3, steps: 6, phase: [0.5, 0.5] };
-  return { slices: 2, steps: 4, phase: [jitter[0], jitter[1]].map((x) => x - Math.floor(x)) };
-}
-
 /** The pass that finds the occlusion of each texel, from a few slices. */
 export function horizonPass({ camera, depth, normal, target, stride, radius }: HorizonOptions): Pass {
   const isMultisampled = depth.resource.samples > 1;
   const isUnsigned = normal.format.includes("unorm");
-  const shader = horizonShader(isMultisampled);
+  const steady = horizonShader(isMultisampled, { SLICES: 3, STEPS: 6 });
+  // What a jittered camera sees is averaged over frames, so it takes fewer samples, and others in each frame.
+  const varied = horizonShader(isMultisampled, { SLICES: 2, STEPS: 4 });
   return renderPass("horizons", {
     reads: isMultisampled ? { depth: depth.samples(), normal: normal.samples() } : { depth, normal },
     color: [target],
@@ -61,7 +57,7 @@ export function horizonPass({ camera, depth, normal, target, stride, radius }: H
         axis: isPerspective ? [3, 7, 11, 15].map((i) => relativeClip[i]) : eye.map((x) => -x),
         first: [left, top],
         last: [left + width - 1, top + height - 1],
-        ...samplingFor(camera),
+        phase: [0, 1].map((i) => camera.jitter?.[i] ?? 0.5).map((x) => x - Math.floor(x)),
         normal_scale: isUnsigned ? 2 : 1,
         normal_offset: isUnsigned ? -1 : 0,
         depth_error: depthErrorOf(depth, isPerspective),
@@ -70,7 +66,8 @@ export function horizonPass({ camera, depth, normal, target, stride, radius }: H
         radius_in_pixels: WIDEST_RADIUS * Math.min(width, height),
         stride,
       };
-      context.use(shader, { ...textures, params });
+      const shaders = context.preparing ? [steady, varied] : [camera.jitter ? varied : steady];
+      for (const shader of shaders) context.use(shader, { ...textures, params });
       pass.draw(3);
     },
   });

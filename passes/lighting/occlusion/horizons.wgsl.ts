@@ -7,6 +7,9 @@
  * A depth buffer does not say how thick things are, and taking them to be endless draws a dark halo around all that
  * floats. Here a sample is about twice as thick as it is far from the next. So a wide object comes out solid and a pole
  * thin, and what is blocked is the arc from the highest front to the lowest back.
+ *
+ * No sample is unprojected. Seen from the point, a sample's direction is linear in its column, row and depth, and so is
+ * any plane. Its `lift` is how far toward the eye that direction has come by the time that it is over the sample's pixel.
  */
 
 import { fullscreenVertex } from "../../../shaders/lib/fullscreen.wgsl.ts";
@@ -22,9 +25,6 @@ const PARAMS = {
   /** The first and the last pixel of the viewport. */
   first: "vec2i",
   last: "vec2i",
-  /** How many slices it takes, and how many samples on either side of each. */
-  slices: "f32",
-  steps: "f32",
   /** Rotates the slices and shifts their samples, from 0 to 1. */
   phase: "vec2f",
   /** Takes a stored normal to a direction. */
@@ -40,136 +40,149 @@ const PARAMS = {
 } as const;
 
 const SOURCE = /* wgsl */ `
+// How many slices it takes, and how many samples on either side of each.
+override SLICES: f32;
+override STEPS: f32;
+
 const PI = 3.14159265;
 // The sine of the elevation below which nothing counts. Such light is under 0.3% of the whole.
 const LEAST_ELEVATION = 0.05;
-const NOTHING = 1e6;
+const NOTHING = 1e20;
 
-struct Tangents { coming: vec3f, going: vec3f }
-
+// Lengths are in the world's units, and slopes are lifts for one pixel to the right and for one down.
 struct Surface {
   pixel: vec2i,
-  position: vec3f,
-  to_eye: vec3f,
-  normal: vec3f,
-  along_x: Tangents,
-  along_y: Tangents,
+  depth: f32,
+  distance: f32,
+  // The viewport's first and last pixel, and the depth where there is nothing.
+  bounds: vec4i,
+  far_depth: f32,
+  // Takes a step in column, row and depth to its lift.
+  to_lift: vec3f,
   // How far one pixel to the right and one down lie, across the line of sight.
   right: vec3f,
   down: vec3f,
-  // How far the position may be off.
+  normal: vec3f,
+  // The cosine between that and the line of sight.
+  facing: f32,
+  // The slopes of the normal's plane, and of the surface as it comes from the pixel before and goes on to the next.
+  normal_slope: vec2f,
+  coming: vec2f,
+  going: vec2f,
+  // How far a lift may be off.
   error: f32,
   tolerance: f32,
   radius: f32,
 }
 
-fn unproject(pixel: vec2i, z: f32) -> vec3f {
-  let position = params.unprojection * vec4f(vec2f(pixel), z, 1);
-  return position.xyz / max(position.w, 1e-12); // the far plane may lie at infinity
-}
-
-// The way from a surface to what another pixel shows, and in w whether that shows anything.
-fn offset_to(s: Surface, step: vec2i) -> vec4f {
+// It is far below any other where the pixel shows nothing.
+fn lift_of(s: Surface, step: vec2i) -> f32 {
   let pixel = s.pixel + step;
-  let inside = clamp(pixel, params.first, params.last);
+  let inside = clamp(pixel, s.bounds.xy, s.bounds.zw);
   let z = textureLoad(depth, inside, 0).r;
-  return vec4f(unproject(inside, z) - s.position, f32(all(pixel == inside) & (z != params.far_depth)));
+  return select(-NOTHING, dot(s.to_lift, vec3f(vec2f(step), z - s.depth)), all(pixel == inside) & (z != s.far_depth));
 }
 
-// One pixel along the surface, as it comes from the neighbour behind and as it goes on to the one ahead. Where either
-// shows another surface, this one is taken to bend away there. \`across\` is that step across the line of sight.
-fn tangents_along(s: Surface, step: vec2i, across: vec3f) -> Tangents {
-  let in_plane = across - s.to_eye * dot(across, s.normal) / max(dot(s.to_eye, s.normal), 0.05);
-  let longest = 4 * length(in_plane);
-  let behind = offset_to(s, -step);
-  let ahead = offset_to(s, step);
-  let has_behind = (behind.w > 0) & (length(behind.xyz) < longest);
-  let has_ahead = (ahead.w > 0) & (length(ahead.xyz) < longest);
-  let stand_in = select(select(in_plane, ahead.xyz, has_ahead), -behind.xyz, has_behind) / length(across);
-  let bend = s.to_eye * length(stand_in);
-  return Tangents(
-    select(stand_in + bend, -behind.xyz / length(across), has_behind),
-    select(stand_in - bend, ahead.xyz / length(across), has_ahead));
+// Where a neighbour shows another surface, this one is taken to bend away there.
+fn with_slopes(surface: Surface, pixel_size: f32) -> Surface {
+  var s = surface;
+  s.normal_slope = -vec2f(dot(s.right, s.normal), dot(s.down, s.normal)) / s.facing;
+  let coming = -vec2f(lift_of(s, vec2i(-1, 0)), lift_of(s, vec2i(0, -1)));
+  let going = vec2f(lift_of(s, vec2i(1, 0)), lift_of(s, vec2i(0, 1)));
+  let steepest = 4 * (abs(s.normal_slope) + pixel_size);
+  let has_coming = abs(coming) < steepest;
+  let has_going = abs(going) < steepest;
+  let stand_in = select(select(s.normal_slope, going, has_going), coming, has_coming);
+  let bend = abs(stand_in) + pixel_size;
+  s.coming = select(stand_in + bend, coming, has_coming);
+  s.going = select(stand_in - bend, going, has_going);
+  return s;
 }
-
-// The normal of the plane of two tangents, on the eye's side.
-fn plane_of(s: Surface, along_x: vec3f, along_y: vec3f) -> vec3f {
-  let across = normalize(cross(along_x, along_y));
-  return across * sign(dot(across, s.to_eye));
-}
-
-fn across_sight(s: Surface, v: vec3f) -> vec3f { return v - s.to_eye * dot(v, s.to_eye); }
 
 fn surface_at(pixel: vec2i, z: f32) -> Surface {
   var s: Surface;
   s.pixel = pixel;
-  s.position = unproject(pixel, z);
-  s.to_eye = normalize(params.eye.xyz - s.position * params.eye.w);
-  let stored = textureLoad(normal, pixel, 0).xyz * params.normal_scale + params.normal_offset;
-  s.normal = select(s.to_eye, normalize(stored), dot(stored, stored) > 0.01);
+  s.depth = z;
+  s.bounds = vec4i(params.first, params.last);
+  s.far_depth = params.far_depth;
 
-  // The derivatives of \`unproject\`.
+  // The position, and its derivatives by column, row and depth.
   let m = params.unprojection;
-  let w = (m * vec4f(vec2f(pixel), z, 1)).w;
-  s.right = across_sight(s, (m[0].xyz - s.position * m[0].w) / w);
-  s.down = across_sight(s, (m[1].xyz - s.position * m[1].w) / w);
-  let pixel_size = length(s.down);
-  let depth_error = length(m[2].xyz - s.position * m[2].w) / w * (params.depth_error.x + params.depth_error.y * z);
-  s.error = depth_error + 0.02 * pixel_size;
-  s.radius = min(params.radius, params.radius_in_pixels * pixel_size);
+  let homogeneous = m * vec4f(vec2f(pixel), z, 1);
+  let scale = 1 / homogeneous.w;
+  let position = homogeneous.xyz * scale;
+  let steps = mat3x3f(m[0].xyz - position * m[0].w, m[1].xyz - position * m[1].w, m[2].xyz - position * m[2].w) * scale;
+  let to_eye = normalize(params.eye.xyz - position * params.eye.w);
+  s.distance = dot(params.axis, vec4f(position, 1));
+  s.to_lift = to_eye * steps;
+  s.right = steps[0] - to_eye * s.to_lift.x;
+  s.down = steps[1] - to_eye * s.to_lift.y;
 
+  let stored = textureLoad(normal, pixel, 0).xyz * params.normal_scale + params.normal_offset;
+  s.normal = select(to_eye, normalize(stored), dot(stored, stored) > 0.01);
+  s.facing = max(dot(s.normal, to_eye), 0.02);
+
+  let pixel_size = length(s.down);
+  let depth_error = abs(s.to_lift.z) * (params.depth_error.x + params.depth_error.y * z);
+  s.error = depth_error + 0.02 * pixel_size / s.facing;
   s.tolerance = f32(params.stride) * pixel_size + depth_error;
-  s.along_x = tangents_along(s, vec2i(1, 0), s.right);
-  s.along_y = tangents_along(s, vec2i(0, 1), s.down);
-  return s;
+  s.radius = min(params.radius, params.radius_in_pixels * pixel_size);
+  return with_slopes(s, pixel_size);
 }
 
-// An arc is the cotangents of two angles from the line of sight: of its top, and of its bottom. This widens one to take
-// in a sample, if that rises above both the normal's plane and \`plane\`.
-fn widened(arc: vec2f, s: Surface, sideways: vec3f, plane: vec3f, step: vec2i) -> vec2f {
-  let offset = offset_to(s, step);
-  let aside = max(abs(dot(offset.xyz, sideways)), s.error);
-  let height = dot(offset.xyz, s.to_eye);
-  let highest = sqrt(max(s.radius * s.radius - aside * aside, 0));
-  let front = min(height, highest);
-  let thickness = 0.9 * sqrt(aside * s.radius);
-  let back = max(height - thickness, -highest);
-  let rise = min(dot(offset.xyz, s.normal), dot(offset.xyz, plane));
-  let blocks = (offset.w > 0) & (front > back) & (rise > LEAST_ELEVATION * aside + s.error);
-  return select(arc, vec2f(max(arc.x, front / aside), min(arc.y, back / aside)), blocks);
+// What the two samples at some distance on either side share. Angles from the line of sight are given as cotangents.
+struct Ring { per_aside: f32, highest: f32, thickness: f32 }
+
+// An arc is its top and its bottom. This widens one to take in a sample that has risen above the surface.
+fn widened(arc: vec2f, ring: Ring, lift: f32, has_risen: bool) -> vec2f {
+  let front = min(lift * ring.per_aside, ring.highest);
+  let back = lift * ring.per_aside - ring.thickness;
+  let blocks = has_risen & (front > back) & (front > -ring.highest);
+  return select(arc, vec2f(front, back), vec2(blocks & (front > arc.x), blocks & (back < arc.y)));
 }
 
 // The share of the light that is blocked, if every slice were like the one along a downward direction on the screen.
 fn slice_occlusion(s: Surface, direction: vec2f, phase: f32) -> f32 {
   let one_pixel = s.right * direction.x + s.down * direction.y;
-  let sideways = normalize(one_pixel);
-  let reach = s.radius / length(one_pixel);
+  let pixel_size = length(one_pixel);
+  let reach = max(s.radius / pixel_size - 1, 0);
+  let least_rise = LEAST_ELEVATION / s.facing;
 
   // A convex shape never rises above the plane in which it arrives from the other side, whatever its normals say.
   let is_rightward = direction.x > 0;
-  let plane_ahead = plane_of(s, select(s.along_x.going, s.along_x.coming, is_rightward), s.along_y.coming);
-  let plane_behind = plane_of(s, select(s.along_x.coming, s.along_x.going, is_rightward), s.along_y.going);
+  let slope_ahead = vec2f(select(s.going.x, s.coming.x, is_rightward), s.coming.y);
+  let slope_behind = vec2f(select(s.coming.x, s.going.x, is_rightward), s.going.y);
 
   var ahead = vec2f(-NOTHING, NOTHING);
   var behind = ahead;
   var i = 0.0;
   loop {
     // Samples crowd near the point, where a small thing blocks the most.
-    let share = (i + phase) / params.steps;
-    let step = vec2i(round(direction * (1 + share * share * max(reach - 1, 0))));
-    ahead = widened(ahead, s, sideways, plane_ahead, step);
-    behind = widened(behind, s, sideways, plane_behind, -step);
+    let share = (i + phase) / STEPS;
+    let offset = round(direction * (1 + share * share * reach));
+    let aside = dot(offset, direction) * pixel_size;
+    let per_aside = 1 / aside;
+    let radii = s.radius * per_aside;
+    let ring = Ring(per_aside, sqrt(max(radii * radii - 1, 0)), sqrt(radii));
+    let margin = least_rise * aside + s.error;
+    let in_plane = dot(s.normal_slope, offset);
+
+    let lifts = vec2f(lift_of(s, vec2i(offset)), lift_of(s, -vec2i(offset)));
+    let has_risen = (lifts - margin > vec2f(in_plane, -in_plane)) &
+      (lifts - margin > vec2f(dot(slope_ahead, offset), -dot(slope_behind, offset)));
+    ahead = widened(ahead, ring, lifts.x, has_risen.x);
+    behind = widened(behind, ring, lifts.y, has_risen.y);
     i += 1;
-    if (i >= params.steps) { break; }
+    if (i >= STEPS) { break; }
   }
 
-  // The integral of cos(angle - tilt) sin(angle), within the hemisphere.
-  let projected = vec2f(dot(s.normal, sideways), max(dot(s.normal, s.to_eye), 1e-4));
-  let tilt = atan(projected.x / projected.y) * vec4f(1, 1, -1, -1);
-  let angles = min(PI / 2 - atan(vec4f(ahead, behind)), tilt + PI / 2);
-  let integrals = (2 * angles * sin(tilt) - cos(2 * angles - tilt)) / 4;
-  let blocked = select(vec2f(), integrals.yw - integrals.xz, angles.yw > angles.xz);
-  return length(projected) * (blocked.x + blocked.y);
+  // The integral of (normal . ray) sin(angle) over each arc's part in the hemisphere.
+  let leaning = dot(s.normal, one_pixel) / pixel_size * vec4f(1, 1, -1, -1);
+  let cotangents = clamp(vec4f(ahead, behind), -leaning / s.facing, vec4f(1e6));
+  let squared_sines = 1 / (1 + cotangents * cotangents);
+  let integrals = (s.facing * squared_sines - leaning * (atan(cotangents) + cotangents * squared_sines)) / 2;
+  let blocked = select(vec2f(), integrals.yw - integrals.xz, cotangents.xz > cotangents.yw);
+  return blocked.x + blocked.y;
 }
 
 // The 16 texels of a tile each have their own slices and their own steps, and a blur of that size joins them.
@@ -189,22 +202,23 @@ fn phase_of(texel: vec2u) -> vec2f {
   var sum = 0.0;
   var i = 0.0;
   loop {
-    let angle = (i + phase.x) * (PI / params.slices);
-    sum += slice_occlusion(s, vec2f(cos(angle), sin(angle)), fract(phase.y + i / params.slices));
+    let angle = (i + phase.x) * (PI / SLICES);
+    sum += slice_occlusion(s, vec2f(cos(angle), sin(angle)), fract(phase.y + i / SLICES));
     i += 1;
-    if (i >= params.slices) { break; }
+    if (i >= SLICES) { break; }
   }
-  return pack_texel(Texel(sum / params.slices, dot(params.axis, vec4f(s.position, 1)), s.tolerance));
+  return pack_texel(Texel(sum / SLICES, s.distance, s.tolerance));
 }`;
 
 /** Finds each texel's occlusion. Of a multisampled prepass, it reads the first sample. */
-export function horizonShader(multisampled: boolean) {
+export function horizonShader(multisampled: boolean, constants: { SLICES: number; STEPS: number }) {
   const loaded = { texture: "2d", sample: "unfilterable-float", multisampled } as const;
   return {
     name: "horizons",
     include: [fullscreenVertex, occlusionTexel],
     depth: "off",
     bindings: { depth: loaded, normal: loaded, params: { uniform: PARAMS } },
+    constants,
     source: SOURCE,
   } as const;
 }
