@@ -89,7 +89,12 @@ export * from "./passes/lighting/bounce/bounce_light.ts";
 export * from "./passes/lighting/shadows/shadow_maps.ts";
 export * from "./passes/sky/mod.ts";
 
+export * from "./scene/animation/animator.ts";
+export { type Clip, clip, type ClipOptions, type Track } from "./scene/animation/clip.ts";
 export * from "./scene/camera.ts";
+export * from "./scene/deform/deformable_mesh.ts";
+export { leastBounds } from "./scene/deform/least_bounds.ts";
+export type { MorphTarget, RigOptions } from "./scene/deform/rig_data.ts";
 export * from "./scene/framing.ts";
 export type { Light } from "./scene/lights.ts";
 export type { GraphBuffer, GraphTexture } from "./scene/graph_resource.ts";
@@ -105,7 +110,7 @@ export * from "./scene/materials/shadow_catcher.ts";
 export * from "./scene/materials/unlit.ts";
 export { type Bounds, type Mesh, mesh, type MeshOptions } from "./scene/mesh.ts";
 export { type ObjectOptions, Scene } from "./scene/scene.ts";
-export type { SceneObject } from "./scene/scene_object.ts";
+export type { ObjectKey, SceneObject, Skin } from "./scene/scene_object.ts";
 export * from "./scene/shapes.ts";
 export type { CameraMatrices, View } from "./scene/view.ts";
 

@@ -23,7 +23,7 @@
 export { AssetError, type AssetErrorCode } from "./error.ts";
 export { toCross } from "./layout.ts";
 export { loadSky, loadTexture, type SkyOptions, type TextureFileOptions } from "./load.ts";
-export type { Model, ModelOptions } from "./gltf/model.ts";
+export type { Look, Model, ModelCamera, ModelOptions } from "./gltf/model.ts";
 export { loadModel } from "./model.ts";
 export {
   encodeHdr,
@@ -37,5 +37,6 @@ export {
   saveKtx2,
   savePng,
 } from "./save.ts";
+export { setVariant } from "./variants.ts";
 export type { Source } from "./source.ts";
 export type { Texels, TextureData } from "../gpu/texture_data.ts";

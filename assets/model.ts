@@ -3,7 +3,7 @@ import type { Model, ModelOptions } from "./gltf/model.ts";
 import { type Source, sourceName } from "./source.ts";
 
 /**
- * Reads the default scene of a glTF or GLB file, in its rest pose. The format is told by content, never by name.
+ * Reads a scene of a glTF or GLB file, with its lights, cameras and clips. The format is told by content, never by name.
  *
  * ```ts ignore
  * import { Scene } from "@passgraph/core";
@@ -15,7 +15,7 @@ import { type Source, sourceName } from "./source.ts";
  */
 export function loadModel(source: Source, options: ModelOptions = {}): Promise<Model> {
   return naming("load", sourceName(source), async () => {
-    const [{ readGltf }, { buildModel }] = await Promise.all([import("./gltf/read.ts"), import("./gltf/nodes.ts")]);
+    const [{ readGltf }, { buildModel }] = await Promise.all([import("./gltf/read.ts"), import("./gltf/build.ts")]);
     return await buildModel(await readGltf(source, options));
   });
 }

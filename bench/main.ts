@@ -2,6 +2,7 @@
 import { cpus, totalmem } from "node:os";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { foxes } from "./suite/foxes.ts";
 import { FRAMES, graph, mirror, start } from "./suite/frames.ts";
 import { type Job, type Outcome, runJobs } from "./suite/jobs.ts";
 import { lit, truth } from "./suite/lit.ts";
@@ -9,7 +10,17 @@ import { jobsOf, type Row, type Settings } from "./suite/rows.ts";
 import { bake, decode, sky } from "./suite/skies.ts";
 import { problems, table } from "./suite/table.ts";
 
-const SECTIONS: Record<string, (settings: Settings) => Row[]> = { mirror, start, lit, truth, graph, sky, decode, bake };
+const SECTIONS: Record<string, (settings: Settings) => Row[]> = {
+  mirror,
+  foxes,
+  start,
+  lit,
+  truth,
+  graph,
+  sky,
+  decode,
+  bake,
+};
 const NAMES = Object.keys(SECTIONS);
 
 const HELP = `Usage: ./dev bench [SECTION...] [OPTIONS]

@@ -7,8 +7,10 @@
 
 import { GraphError } from "../gpu/error.ts";
 import { ChildList } from "./child_list.ts";
+import type { CarriedLight, Light } from "./lights.ts";
 import { materialEdits, type MaterialState } from "./materials/material.ts";
 import { meshEdits, type MeshState } from "./mesh.ts";
+import { type Followed, Pose, Poses } from "./poses.ts";
 import type { SceneObject } from "./scene_object.ts";
 import { grown, type ParentFrame, Transforms, WORLD } from "./transforms.ts";
 import { Usage } from "./usage.ts";
@@ -17,7 +19,7 @@ import { Usage } from "./usage.ts";
 const MOST_OBJECTS = 2_097_152;
 
 /** An object, apart from its transform. */
-export interface Entry {
+export interface Entry extends Followed {
   /** Its place in the flat arrays, which a later object may take over. */
   readonly slot: number;
   /** Greater for objects that were added later. */
@@ -35,6 +37,8 @@ export interface Entry {
   shadowed: boolean;
   /** Whether its world transform mirrors it. */
   flipped: boolean;
+  /** Set once it has had a deformable mesh, a skin or morph weights. */
+  pose: Pose | undefined;
 }
 
 /** What only an object that has had children needs. */
@@ -62,6 +66,9 @@ export class Contents {
   readonly byId = new Map<number, Entry>();
   readonly roots = new ChildList<SceneObject>();
   readonly transforms = new Transforms();
+  readonly poses = new Poses();
+  /** The lights that objects carry. */
+  readonly lights = new Map<Entry, Light>();
   readonly materials = new Usage<MaterialState, Entry>(materialEdits);
   readonly #meshes = new Usage<MeshState, Entry>(meshEdits);
   /** Counts changes of any kind. */
@@ -79,6 +86,10 @@ export class Contents {
   /** The objects that cast no shadows, and the same as a list once that has been asked for. */
   readonly #shadowless = new Set<SceneObject>();
   #shadowlessList: readonly SceneObject[] | undefined;
+
+  /** The lights of the objects that are shown, and the count of edits when they were listed. */
+  #shownLights: readonly CarriedLight[] = [];
+  #shownLightsEdits = 0;
 
   readonly #freeSlots: number[] = [];
   #flags = new Uint8Array(this.transforms.capacity);
@@ -116,6 +127,8 @@ export class Contents {
       receivesShadows: true,
       shadowed: true,
       flipped: false,
+      pose: undefined,
+      followers: undefined,
     };
     entry.object = makeObject(entry);
     this.entries[slot] = entry;
@@ -144,12 +157,15 @@ export class Contents {
       this.#releaseMaterial(entry);
       this.setCastsShadows(entry, true);
       if (entry.mesh) this.#meshes.delete(entry.mesh, entry);
+      if (entry.pose) this.poses.follow(entry.pose, entry, []);
+      this.lights.delete(entry);
       this.entries[entry.slot] = undefined;
       this.byId.delete(entry.id);
       this.#flags[entry.slot] &= ~DIRTY;
       this.#noteChange(entry.slot);
       this.#freeSlots.push(entry.slot);
     }
+    for (const entry of removed) this.poses.forget(entry);
     return removed;
   }
 
@@ -183,6 +199,25 @@ export class Contents {
     this.#edits++;
   }
 
+  setLight(entry: Entry, light: Light | undefined): void {
+    if (light) this.lights.set(entry, light);
+    else this.lights.delete(entry);
+    this.#edits++;
+  }
+
+  /** The lights of the objects that are shown, from the oldest object on. */
+  get shownLights(): readonly CarriedLight[] {
+    if (this.#shownLightsEdits === this.#edits || !(this.lights.size || this.#shownLights.length)) {
+      return this.#shownLights;
+    }
+    const entries = [...this.lights.keys()];
+    for (const entry of entries) this.clean(entry);
+    this.#shownLights = entries.filter(({ shown }) => shown).sort((a, b) => a.id - b.id)
+      .map((entry) => ({ light: this.lights.get(entry)!, object: entry.object }));
+    this.#shownLightsEdits = this.#edits;
+    return this.#shownLights;
+  }
+
   setMesh(entry: Entry, mesh: MeshState | undefined): void {
     if (entry.mesh) this.#meshes.delete(entry.mesh, entry);
     if (mesh) this.#meshes.add(mesh, entry);
@@ -192,7 +227,23 @@ export class Contents {
 
   #takeBounds(entry: Entry): void {
     if (entry.mesh) this.transforms.setBounds(entry.slot, entry.mesh.bounds);
+    if (entry.mesh?.rig) this.editPose(entry);
     this.change(entry);
+  }
+
+  /** Gives an object's pose, to be changed. */
+  editPose(entry: Entry): Pose {
+    entry.pose ??= new Pose(entry.slot);
+    this.poses.markStale(entry.pose);
+    this.#edits++;
+    return entry.pose;
+  }
+
+  setSkin(entry: Entry, joints: readonly Entry[], inverseBindMatrices: Float32Array): void {
+    const pose = this.editPose(entry);
+    pose.inverseBindMatrices = inverseBindMatrices;
+    this.poses.follow(pose, entry, joints);
+    for (const { slot } of pose.followed) this.#flags[slot] |= COMPLEX;
   }
 
   #leaveParent(entry: Entry): void {
@@ -280,18 +331,20 @@ export class Contents {
   }
 
   #cleanOne(entry: Entry): void {
-    const { slot, parent, family } = entry;
+    const { slot, parent, family, followers } = entry;
     const isMirrored = this.transforms.compose(slot, this.transformRevision, parent?.family, family);
     const flipped = isMirrored !== (parent?.flipped ?? false);
     const shown = entry.visible && (parent?.shown ?? true);
     const shadowed = entry.receivesShadows && (parent?.shadowed ?? true);
     if (flipped !== entry.flipped || shown !== entry.shown || shadowed !== entry.shadowed) this.#noteChange(slot);
+    if (shown && !entry.shown && entry.pose) this.poses.markStale(entry.pose);
+    if (followers) { for (const pose of followers) this.poses.markStale(pose); }
     entry.flipped = flipped;
     entry.shown = shown;
     entry.shadowed = shadowed;
     parent?.family?.clean.add(entry);
     this.#flags[slot] &= ~(DIRTY | COMPLEX);
-    if (parent || family || flipped) this.#flags[slot] |= COMPLEX;
+    if (parent || family || flipped || followers) this.#flags[slot] |= COMPLEX;
   }
 
   /** A number that changes with every edit. Asking costs nothing for the objects that an edit has made dirty. */
@@ -304,6 +357,20 @@ export class Contents {
   update(): void {
     this.#takeSharedEdits();
     if (this.#queued) this.#cleanQueue();
+    if (this.poses.hasStale) this.#updatePoses();
+  }
+
+  /** To all that looks at an object, a new pose is a move. A hidden one waits until it is shown. */
+  #updatePoses(): void {
+    for (const pose of this.poses.takeStale()) {
+      const entry = this.entries[pose.slot];
+      const rig = entry?.pose === pose && entry.shown && entry.mesh?.rig;
+      if (!rig) continue;
+      this.revision++;
+      this.transformRevision = this.revision;
+      this.poses.update(pose, rig, this.transforms, this.revision);
+      this.transforms.compose(pose.slot, this.revision, entry.parent?.family, entry.family);
+    }
   }
 
   #takeSharedEdits(): void {

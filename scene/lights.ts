@@ -1,3 +1,4 @@
+import { vec3 } from "gl-matrix";
 import { GraphError } from "../gpu/error.ts";
 import { LIGHT } from "../shaders/lib/lights.wgsl.ts";
 import type { Value } from "../shaders/struct.ts";
@@ -64,7 +65,7 @@ function coneOf({ innerAngle = 0, outerAngle = 45 }: AnyLight): [number, number]
 }
 
 /** All kinds take one form, so that shaders need no branch: a directional light lies at infinity. */
-function rowOf(light: AnyLight, index: number): LightRow {
+function rowOf(light: AnyLight, index: number | string): LightRow {
   const { kind, color = WHITE, intensity = 1, range = Infinity, angularDiameter = 0 } = light;
   const isDirectional = kind === "directional";
   const position = isDirectional ? ORIGIN : light.position;
@@ -94,17 +95,54 @@ function rowOf(light: AnyLight, index: number): LightRow {
   throw new GraphError("invalid", `Cannot use light ${index}: ${why}`);
 }
 
+/** A light of an object that is shown. */
+export interface CarriedLight {
+  readonly light: Light;
+  readonly object: { readonly name: string; readonly revision: number; worldMatrix(out: Float64Array): Float64Array };
+}
+
+/** An object's scale moves and turns its light, and changes nothing else. A scale of zero leaves no way to point. */
+function carriedRowOf({ light, object }: CarriedLight): LightRow {
+  const label = `of object "${object.name}"`;
+  const { position, direction }: AnyLight = light;
+  const world = [...object.worldMatrix(new Float64Array(16))];
+  const linear = [...world.slice(0, 12), 0, 0, 0, 1];
+  const turned = direction && vec3.transformMat4([], three(direction), linear);
+  const placed = { ...light, position: position && vec3.transformMat4([], three(position), world) };
+  const isFlattened = turned && light.kind !== "point" && !vec3.length(turned);
+  return rowOf(isFlattened ? { ...placed, intensity: 0 } : { ...placed, direction: turned }, label);
+}
+
+function watchLight(watch: ChangeWatch, light: AnyLight): void {
+  watch.see(light);
+  watch.see(light.kind);
+  watch.see(light.intensity);
+  watch.see(light.range);
+  watch.see(light.angularDiameter);
+  watch.see(light.castsShadows);
+  watch.see(light.innerAngle);
+  watch.see(light.outerAngle);
+  watch.seeAll(light.color);
+  watch.seeAll(light.position);
+  watch.seeAll(light.direction);
+}
+
 /** A scene's lights as shaders read them. They are plain objects that may change at any time, so it has to look. */
 export class LightTable {
   /** Counts changes. */
   revision = 0;
   readonly table: RowTable<typeof LIGHT> = new RowTable(LIGHT);
-  /** In the world. */
+  /** In the world: those of `scene.lights`, and then those of its objects. */
   rows: readonly LightRow[] = [];
   /** The light of each row. Take positions and directions from the row: a light's own may be relative to an object. */
   lights: readonly Light[] = [];
   ambient: [number, number, number] = [0, 0, 0];
   readonly #watch = new ChangeWatch();
+  readonly #carried: () => readonly CarriedLight[];
+
+  constructor(carried: () => readonly CarriedLight[]) {
+    this.#carried = carried;
+  }
 
   /** Whether its only light, if any, is directional. */
   get sunOnly(): boolean {
@@ -116,29 +154,22 @@ export class LightTable {
     const watch = this.#watch;
     watch.begin();
     watch.seeAll(ambient);
-    for (let i = 0; i < lights.length; i++) {
-      const light: AnyLight = lights[i];
-      watch.see(light);
-      watch.see(light.kind);
-      watch.see(light.intensity);
-      watch.see(light.range);
-      watch.see(light.angularDiameter);
-      watch.see(light.castsShadows);
-      watch.see(light.innerAngle);
-      watch.see(light.outerAngle);
-      watch.seeAll(light.color);
-      watch.seeAll(light.position);
-      watch.seeAll(light.direction);
+    for (let i = 0; i < lights.length; i++) watchLight(watch, lights[i]);
+    const carried = this.#carried();
+    for (let i = 0; i < carried.length; i++) {
+      watchLight(watch, carried[i].light);
+      watch.see(carried[i].object);
+      watch.see(carried[i].object.revision);
     }
-    watch.end(() => this.#pack(lights, ambient));
+    watch.end(() => this.#pack(lights, carried, ambient));
   }
 
-  #pack(lights: readonly Light[], ambient: Vec3): void {
+  #pack(lights: readonly Light[], carried: readonly CarriedLight[], ambient: Vec3): void {
     if (!areFinite(three(ambient))) {
       throw new GraphError("invalid", "Cannot use the ambient light: it needs three finite numbers.");
     }
-    this.rows = lights.map(rowOf);
-    this.lights = [...lights];
+    this.rows = [...lights.map(rowOf), ...carried.map(carriedRowOf)];
+    this.lights = [...lights, ...carried.map(({ light }) => light)];
     this.rows.forEach((row, i) => this.table.write(i, row));
     this.ambient = three(ambient);
     this.revision++;

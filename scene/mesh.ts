@@ -2,6 +2,7 @@ import { EditLog } from "../gpu/edit_log.ts";
 import { GraphError } from "../gpu/error.ts";
 import type { GraphBuffer } from "./graph_resource.ts";
 import { generateNormals, generateTangents } from "./mesh_frames.ts";
+import type { Rig } from "./rig.ts";
 
 /** A box along the axes. */
 export interface Bounds {
@@ -43,6 +44,8 @@ export interface Mesh {
   readonly bounds: Bounds;
   /** Whether its vertices have colours of their own. */
   readonly colored: boolean;
+  /** The names of its morph targets, in the order of an object's `morphWeights`. Only a `deformableMesh` has any. */
+  readonly targetNames: readonly string[];
   /** A number that changes with each `update`. */
   readonly revision: number;
   /**
@@ -63,6 +66,7 @@ export const meshEdits: EditLog = /* @__PURE__ */ new EditLog();
 /** The numbers a vertex in each attribute, in the order in which they are interleaved. */
 const WIDTHS = { positions: 3, normals: 3, uvs: 2, tangents: 4, uvs1: 2, colors: 4 } as const;
 const STRIDE = /* @__PURE__ */ (() => Object.values(WIDTHS).reduce((sum: number, width) => sum + width, 0))();
+export const VERTEX_BYTES = 72;
 const CORNERS = { "triangle-list": 3, "line-list": 2, "point-list": 1 };
 
 type Attribute = keyof typeof WIDTHS;
@@ -140,6 +144,9 @@ function geometryOf(options: MeshOptions): Geometry {
   return { vertices, indices, topology, bounds: boundsOf(vertices), colored: !!options.colors };
 }
 
+/** Makes the rig of a deformable mesh, at first and for each update, or throws. */
+export type RigMaker = (options: MeshOptions, geometry: Geometry, before: Rig | undefined) => Rig;
+
 /** Implements {@linkcode Mesh}. */
 export class MeshState implements Mesh {
   /** Another array after each update, so that the last frame's can be kept. */
@@ -148,18 +155,28 @@ export class MeshState implements Mesh {
   declare topology: Mesh["topology"];
   declare bounds: Bounds;
   declare colored: boolean;
+  /** Set if it deforms. */
+  rig: Rig | undefined;
   revision = 0;
+  readonly #makeRig: RigMaker | undefined;
   /** The options that it was given, as opposed to those that were generated or left at their defaults. */
   #given: readonly string[] = [];
   #gpuVertices: GraphBuffer | undefined;
 
-  constructor(options: MeshOptions) {
+  constructor(options: MeshOptions, makeRig?: RigMaker) {
+    this.#makeRig = makeRig;
     this.#become(options);
   }
 
   #become(options: MeshOptions): void {
-    Object.assign(this, geometryOf(options));
+    const geometry = geometryOf(options);
+    this.rig = this.#makeRig?.(options, geometry, this.rig);
+    Object.assign(this, geometry);
     this.#given = Object.keys(options).filter((name) => options[name as keyof MeshOptions]);
+  }
+
+  get targetNames(): readonly string[] {
+    return this.rig?.targetNames ?? [];
   }
 
   /** Whether its tangents were worked out from `uvs`, and so say nothing about `uvs1`. */

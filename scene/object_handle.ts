@@ -1,10 +1,12 @@
+import { mat4 } from "gl-matrix";
 import { GraphError } from "../gpu/error.ts";
-import type { Vec3 } from "./camera.ts";
+import type { Camera, Vec3 } from "./camera.ts";
 import type { Contents, Entry } from "./contents.ts";
+import type { Light } from "./lights.ts";
 import { type Material, materialState } from "./materials/material.ts";
 import { type Mesh, MeshState } from "./mesh.ts";
 import { LOCAL, WORLD } from "./transforms.ts";
-import type { SceneObject } from "./scene_object.ts";
+import type { ObjectKey, SceneObject, Skin } from "./scene_object.ts";
 
 /** The square of about the most that a 32-bit float holds. */
 const LARGEST = 1e76;
@@ -12,6 +14,9 @@ const LARGEST = 1e76;
 /** Implements {@linkcode SceneObject}: a thin handle on a slot of the scene's arrays. */
 export class ObjectHandle implements SceneObject {
   name = "";
+  key: symbol | undefined;
+  camera: Camera | undefined;
+  #joints: readonly SceneObject[] | undefined;
   readonly #contents: Contents;
   readonly #entry: Entry;
   /** -1 once it is removed. */
@@ -71,6 +76,7 @@ export class ObjectHandle implements SceneObject {
     if (mesh && !(mesh instanceof MeshState)) {
       throw this.#refuse("give a mesh to", "that is none. Make one with mesh() or its like");
     }
+    if (this.#joints) this.#checkJointCount("give a mesh to", mesh, this.#joints.length);
     if (mesh !== this.#live("change").mesh) this.#contents.setMesh(this.#entry, mesh);
   }
 
@@ -80,6 +86,71 @@ export class ObjectHandle implements SceneObject {
 
   set material(material: Material) {
     if (material !== this.#live("change").material) this.#contents.setMaterial(this.#entry, materialState(material));
+  }
+
+  #checkJointCount(action: string, mesh: MeshState | undefined, count: number): void {
+    const needed = mesh?.rig?.jointCount ?? 0;
+    if (needed > count) throw this.#refuse(action, `the mesh uses joint ${needed - 1}, and the skin has ${count}`);
+  }
+
+  get skin(): Skin | undefined {
+    return this.#joints && { joints: this.#joints, inverseBindMatrices: this.#entry.pose!.inverseBindMatrices.slice() };
+  }
+
+  set skin(skin: Skin | undefined) {
+    const entry = this.#live("change");
+    const joints = skin && Object.freeze([...skin.joints]);
+    const entries = (joints ?? []).map((joint, i) => {
+      const found = ObjectHandle.entryOf(joint, this.#contents);
+      if (!found) throw this.#refuse("give a skin to", `joint ${i} is no object of its scene`);
+      return found;
+    });
+    if (joints && entry.mesh && !entry.mesh.rig) {
+      throw this.#refuse("give a skin to", "its mesh does not deform. Make it with deformableMesh()");
+    }
+    if (joints) this.#checkJointCount("give a skin to", entry.mesh, joints.length);
+    const binds = new Float32Array(skin?.inverseBindMatrices ?? this.#bindMatricesNow(joints ?? []));
+    if (binds.length !== 16 * entries.length || !binds.every(Number.isFinite)) {
+      throw this.#refuse("give a skin to", "each joint needs 16 finite numbers in inverseBindMatrices");
+    }
+    this.#contents.setSkin(entry, entries, binds);
+    this.#joints = joints;
+  }
+
+  /** The inverse bind matrices with which some joints, as they stand, leave the mesh as it is. */
+  #bindMatricesNow(joints: readonly SceneObject[]): number[] {
+    const worldOf = (object: SceneObject) => [...object.worldMatrix(new Float64Array(16))];
+    return joints.flatMap((joint) => {
+      const inverse = mat4.invert([], worldOf(joint));
+      if (!inverse) throw this.#refuse("give a skin to", `joint "${joint.name}" has a scale of zero`);
+      return mat4.multiply([], inverse, worldOf(this)) as number[];
+    });
+  }
+
+  get morphWeights(): readonly number[] {
+    const weights = this.#entry.pose?.morphWeights ?? [];
+    return Object.freeze(this.mesh?.targetNames.map((_, i) => weights[i] ?? 0) ?? []);
+  }
+
+  set morphWeights(weights: ArrayLike<number>) {
+    const { mesh, pose } = this.#live("change");
+    const targets = mesh?.targetNames.length ?? 0;
+    const copy = Array.from(weights);
+    if (copy.length > targets) {
+      throw this.#refuse("morph", `that is ${copy.length} weights, and its mesh has ${targets} morph targets`);
+    }
+    if (!copy.every((weight) => weight * weight < LARGEST)) throw this.#refuse("morph", `${copy} is not finite`);
+    const before = pose?.morphWeights ?? [];
+    if (before.length === copy.length && copy.every((weight, i) => weight === before[i])) return;
+    this.#contents.editPose(this.#entry).morphWeights = copy;
+  }
+
+  get light(): Light | undefined {
+    return this.#contents.lights.get(this.#entry);
+  }
+
+  set light(light: Light | undefined) {
+    this.#contents.setLight(this.#live("change"), light);
   }
 
   get visible(): boolean {
@@ -142,6 +213,7 @@ export class ObjectHandle implements SceneObject {
 
   get revision(): number {
     if (this.removed) return -1;
+    if (this.#entry.pose) this.#contents.update();
     this.#contents.clean(this.#entry);
     return this.#contents.transforms.stamps[this.#slot];
   }
@@ -215,6 +287,11 @@ export class ObjectHandle implements SceneObject {
     }
     for (let column = 0; column < 4; column++) out[4 * column + 3] = column === 3 ? 1 : 0;
     return out;
+  }
+
+  find(key: ObjectKey): SceneObject | undefined {
+    const below = this.#contents.subtree(this.#live("search"));
+    return below.find(({ object }) => object.name === key || object.key === key)?.object;
   }
 
   remove(): void {

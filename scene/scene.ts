@@ -1,22 +1,34 @@
-import type { Vec3 } from "./camera.ts";
+import type { CameraOptions, Vec3 } from "./camera.ts";
 import { Contents } from "./contents.ts";
 import type { GraphBuffer } from "./graph_resource.ts";
+import { jointFinder } from "./joint_finder.ts";
 import { type Light, LightTable } from "./lights.ts";
 import { litMaterial } from "./materials/lit.ts";
 import { type Material, materialState } from "./materials/material.ts";
 import type { Bounds, Mesh } from "./mesh.ts";
+import { cameraOn } from "./object_camera.ts";
 import { ObjectHandle } from "./object_handle.ts";
 import { SceneBounds } from "./scene_bounds.ts";
-import type { SceneObject } from "./scene_object.ts";
+import type { ObjectKey, SceneObject, Skin } from "./scene_object.ts";
 
 /** Describes an object, and any below it. It is plain data, and can be added any number of times. */
 export interface ObjectOptions {
   /** Names it in errors. */
   readonly name?: string;
+  /** Stands for it in skins and clips where its name will not do, since others have that too. */
+  readonly key?: symbol;
   /** Its shape. */
   readonly mesh?: Mesh;
   /** Default: a white `litMaterial`. */
   readonly material?: Material;
+  /** What bends its `deformableMesh`. A joint that is added along with it goes by its name or its key. */
+  readonly skin?: Skin<SceneObject | ObjectKey>;
+  /** How much of each of its mesh's morph targets it takes. Default 0. */
+  readonly morphWeights?: ArrayLike<number>;
+  /** A light in its own space. The object gets a copy. */
+  readonly light?: Light;
+  /** A camera in its own space, by default at its origin and looking along its -Z. */
+  readonly camera?: CameraOptions;
   /** Default: the origin. */
   readonly position?: Vec3;
   /** A quaternion. Default: none. */
@@ -48,9 +60,13 @@ export function dataOf(scene: Scene): SceneData {
   return dataOfScenes.get(scene)!;
 }
 
-function describe(object: SceneObject, options: ObjectOptions): void {
+function describe(object: ObjectHandle, options: ObjectOptions): void {
   const { mesh, position, rotation, scale, visible, castsShadows = true, receivesShadows = true } = options;
+  object.key = options.key;
   object.mesh = mesh;
+  if (options.morphWeights) object.morphWeights = options.morphWeights;
+  if (options.light) object.light = structuredClone(options.light);
+  if (options.camera) object.camera = cameraOn(object, options.camera);
   object.visible = visible ?? true;
   object.castsShadows = castsShadows;
   object.receivesShadows = receivesShadows;
@@ -58,6 +74,23 @@ function describe(object: SceneObject, options: ObjectOptions): void {
   if (rotation) object.setRotation(rotation[0], rotation[1], rotation[2], rotation[3]);
   if (typeof scale === "number") object.setScale(scale);
   else if (scale) object.setScale(scale[0], scale[1], scale[2]);
+}
+
+/** Skins come last, when all their joints are there. */
+function bindSkins(added: readonly SceneObject[], described: readonly { options: ObjectOptions }[]): void {
+  let findJoint: ReturnType<typeof jointFinder> | undefined;
+  added.forEach((object, i) => {
+    const { skin } = described[i].options;
+    if (!skin) return;
+    findJoint ??= jointFinder(added);
+    const joints = skin.joints.map((joint) => typeof joint === "object" ? joint : findJoint!(joint, object));
+    object.skin = { ...skin, joints };
+  });
+}
+
+function emptyData(): SceneData {
+  const contents = new Contents();
+  return { contents, lights: new LightTable(() => contents.shownLights) };
 }
 
 /**
@@ -73,7 +106,7 @@ function describe(object: SceneObject, options: ObjectOptions): void {
  * ```
  */
 export class Scene {
-  /** Its lights. Change the list or its members at will. */
+  /** Its lights, besides those of its objects. Change the list or its members at will. */
   lights: Light[];
   /** Linear light from all around, for passes that have no `environment`. */
   ambient: Vec3;
@@ -82,7 +115,7 @@ export class Scene {
    * `sceneBuffers(scene).transforms` once a compute pass has written it. Objects are then never culled.
    */
   gpuTransforms: GraphBuffer | undefined;
-  readonly #data: SceneData = { contents: new Contents(), lights: new LightTable() };
+  readonly #data: SceneData = emptyData();
   readonly #bounds = new SceneBounds(this.#data.contents);
   readonly #plain = litMaterial();
 
@@ -124,21 +157,22 @@ export class Scene {
   add(options: ObjectOptions = {}): SceneObject {
     const { contents } = this.#data;
     const queue = [{ options, parent: options.parent }];
-    let root: SceneObject | undefined;
+    const added: SceneObject[] = [];
     try {
       for (const { options, parent } of queue) {
         const material = materialState(options.material ?? this.#plain);
         const { object } = contents.add(material, (entry) => new ObjectHandle(contents, entry));
-        root ??= object;
+        added.push(object);
         object.name = options.name ?? "";
         if (parent) object.parent = parent;
-        describe(object, options);
+        describe(object as ObjectHandle, options);
         for (const child of options.children ?? []) queue.push({ options: child, parent: object });
       }
+      bindSkins(added, queue);
     } catch (error) {
-      root?.remove();
+      added[0]?.remove();
       throw error;
     }
-    return root!;
+    return added[0];
   }
 }

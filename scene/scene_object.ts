@@ -1,6 +1,18 @@
-import type { Vec3 } from "./camera.ts";
+import type { Camera, Vec3 } from "./camera.ts";
+import type { Light } from "./lights.ts";
 import type { Material } from "./materials/material.ts";
 import type { Mesh } from "./mesh.ts";
+
+/** Stands for an object among those of one tree: its `name`, or its `key`. */
+export type ObjectKey = string | symbol;
+
+/** The objects that move a mesh's vertices. The vertices go where those put them, whatever their own object's transform. */
+export interface Skin<Joint = SceneObject> {
+  /** By the numbers in the mesh's `joints`. One that is removed leaves its vertices as the mesh has them. */
+  readonly joints: readonly Joint[];
+  /** For each joint, 16 numbers, column-major: from the mesh's space to the joint's. Default: as they all stand now. */
+  readonly inverseBindMatrices?: ArrayLike<number>;
+}
 
 /** Something in a scene. Without a mesh it only carries its children. */
 export interface SceneObject {
@@ -10,11 +22,22 @@ export interface SceneObject {
   readonly index: number;
   /** Yours to use. It names the object in errors. */
   name: string;
+  /** The `key` that it was described with. */
+  readonly key: symbol | undefined;
   /** Its shape. */
   mesh: Mesh | undefined;
   /** How its mesh looks. */
   material: Material;
-  /** False hides it and its children. */
+  /** What bends its `deformableMesh`. */
+  skin: Skin | undefined;
+  /** How much of each of its mesh's morph targets it takes. Those left out are 0. Reading gives a frozen copy. */
+  get morphWeights(): readonly number[];
+  set morphWeights(weights: ArrayLike<number>);
+  /** A light whose position and direction are in its space. It shines while the object is shown. */
+  light: Light | undefined;
+  /** The camera that it was described with, which goes wherever it does. */
+  readonly camera: Camera | undefined;
+  /** False hides it and its children, and turns their lights off. */
   visible: boolean;
   /** False leaves it and its children out of shadow maps. */
   castsShadows: boolean;
@@ -30,7 +53,7 @@ export interface SceneObject {
   readonly rotation: readonly [number, number, number, number];
   /** A copy of its local scale. */
   readonly scale: readonly [number, number, number];
-  /** A number that changes whenever its world transform does. */
+  /** A number that changes whenever its world transform or its pose does. */
   readonly revision: number;
   /** Whether it has left the scene. */
   readonly removed: boolean;
@@ -44,6 +67,8 @@ export interface SceneObject {
   setScale(x: number, y?: number, z?: number): this;
   /** Its world transform, column-major. A `Float64Array` gets its position exactly, however far out that is. */
   worldMatrix<Out extends Float32Array | Float64Array = Float32Array>(out?: Out): Out;
+  /** The first object that has a name or a key: itself, or else the nearest below it. */
+  find(key: ObjectKey): SceneObject | undefined;
   /** Takes it and its children out of the scene for good. */
   remove(): void;
 }

@@ -6,6 +6,7 @@ export const EXAMPLES: Readonly<Record<string, string>> = {
   bloom: "A chain of effects: fog, an outline, TAA, auto-exposure, bloom, a tone map, a vignette and dither.",
   roughness: "Metal and plastic from smooth to rough, lit by the sky alone.",
   skybox: "A normal-mapped cube under a panorama.",
+  animation: "Three copies of one skinned mesh, each at its own time. One morphs, and one fades between two clips.",
   colliders: "Colliders that follow their objects, and other debug shapes.",
   occlusion: "Occlusion queries find the balls that the wall hides wholly, and a later pass draws their ghosts.",
   shader_states: "Above: cull-back, cull-front, cull-none and wireframe. Below: less, less-equal, greater, " +

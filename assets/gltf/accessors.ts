@@ -90,6 +90,18 @@ export function sparseIndexLayout({ indices }: GLTF.IAccessorSparse): Layout {
   return { type: "SCALAR", componentType: indices.componentType };
 }
 
+/** How many numbers an accessor declares. */
+export function numbersIn(accessor: GLTF.IAccessor): number {
+  return accessor.count * resolve(accessor).size;
+}
+
+/** All its elements as floats. */
+export function allFloatsOf({ count, size, at }: Accessor): Float32Array {
+  const floats = new Float32Array(count * size);
+  for (let i = 0; i < count; i++) for (let c = 0; c < size; c++) floats[i * size + c] = at(i, c);
+  return floats;
+}
+
 /** The chosen elements as floats, `width` each. A component that the accessor lacks is 1, as a colour's alpha. */
 export function floatsOf(accessor: Accessor, chosen: ArrayLike<number>, width: number): Float32Array {
   const { count, size } = accessor;

@@ -4,7 +4,7 @@ import type { GLTF } from "@gltf-transform/core";
 import { cached } from "../../gpu/memo.ts";
 import { corrupt } from "../error.ts";
 import { type Accessor, readAccessor } from "./accessors.ts";
-import { extensionOf, type MeshoptExtension } from "./check.ts";
+import { extensionOf, meshoptOf } from "./check.ts";
 import type { DecodeDraco } from "./draco.ts";
 import { dracoCounts, type DracoExtension } from "./draco_header.ts";
 import { type Budget, COMPRESSED_WEIGHT } from "./limits.ts";
@@ -42,10 +42,6 @@ const DRAWN = /^(POSITION|NORMAL|TANGENT|COLOR_0|(TEXCOORD|JOINTS|WEIGHTS)_\d)$/
 
 function dracoOf(primitive: GLTF.IMeshPrimitive): DracoExtension | undefined {
   return extensionOf(primitive, "KHR_draco_mesh_compression");
-}
-
-function meshoptOf(view: GLTF.IBufferView): MeshoptExtension | undefined {
-  return extensionOf(view, "EXT_meshopt_compression");
 }
 
 /** Opens buffers whose ranges have been checked. */

@@ -6,8 +6,8 @@ import { elementBytes, sparseIndexLayout } from "./accessors.ts";
 
 type Span = Pick<GLTF.IBufferView, "buffer" | "byteOffset" | "byteLength">;
 
-/** A buffer view's `EXT_meshopt_compression`. */
-export interface MeshoptExtension extends Span {
+/** A buffer view's `EXT_meshopt_compression`, or the `KHR_` one that succeeds it. */
+interface MeshoptExtension extends Span {
   readonly count: number;
   readonly byteStride: number;
   readonly mode: string;
@@ -19,13 +19,32 @@ export function extensionOf<T>(owner: { extensions?: Record<string, unknown> }, 
   return owner.extensions?.[name] as T | undefined;
 }
 
+/** How a buffer view is compressed, if it is. */
+export function meshoptOf(view: GLTF.IBufferView): MeshoptExtension | undefined {
+  return extensionOf(view, "KHR_meshopt_compression") ?? extensionOf(view, "EXT_meshopt_compression");
+}
+
 /** For each list, the paths at which its indices stand. A star is every member. */
 const REFERENCES = {
   scenes: ["scene"],
-  nodes: ["scenes.*.nodes.*", "nodes.*.children.*", "skins.*.joints.*"],
+  nodes: [
+    "scenes.*.nodes.*",
+    "nodes.*.children.*",
+    "skins.*.joints.*",
+    "skins.*.skeleton",
+    "animations.*.channels.*.target.node",
+  ],
   meshes: ["nodes.*.mesh"],
   skins: ["nodes.*.skin"],
-  materials: ["meshes.*.primitives.*.material"],
+  cameras: ["nodes.*.camera"],
+  "extensions.KHR_lights_punctual.lights": ["nodes.*.extensions.KHR_lights_punctual.light"],
+  "extensions.KHR_materials_variants.variants": [
+    "meshes.*.primitives.*.extensions.KHR_materials_variants.mappings.*.variants.*",
+  ],
+  materials: [
+    "meshes.*.primitives.*.material",
+    "meshes.*.primitives.*.extensions.KHR_materials_variants.mappings.*.material",
+  ],
   textures: ["materials.*.*.index", "materials.*.pbrMetallicRoughness.*.index"],
   samplers: ["textures.*.sampler"],
   images: [
@@ -38,6 +57,8 @@ const REFERENCES = {
     "meshes.*.primitives.*.attributes.*",
     "meshes.*.primitives.*.targets.*.*",
     "skins.*.inverseBindMatrices",
+    "animations.*.samplers.*.input",
+    "animations.*.samplers.*.output",
     "nodes.*.extensions.EXT_mesh_gpu_instancing.attributes.*",
   ],
   bufferViews: [
@@ -46,7 +67,11 @@ const REFERENCES = {
     "images.*.bufferView",
     "meshes.*.primitives.*.extensions.KHR_draco_mesh_compression.bufferView",
   ],
-  buffers: ["bufferViews.*.buffer", "bufferViews.*.extensions.EXT_meshopt_compression.buffer"],
+  buffers: [
+    "bufferViews.*.buffer",
+    "bufferViews.*.extensions.EXT_meshopt_compression.buffer",
+    "bufferViews.*.extensions.KHR_meshopt_compression.buffer",
+  ],
 } as const;
 
 function valuesAt(root: unknown, path: string): unknown[] {
@@ -61,15 +86,31 @@ function isWhole(...values: unknown[]): boolean {
   return values.every((value) => Number.isSafeInteger(value) && value as number >= 0);
 }
 
+function checkIndices(owner: object, list: string, paths: readonly string[]): void {
+  const [members] = valuesAt(owner, list);
+  const count = Array.isArray(members) ? members.length : 0;
+  for (const index of paths.flatMap((path) => valuesAt(owner, path))) {
+    if (isWhole(index) && index as number < count) continue;
+    const name = list.split(".").at(-1);
+    throw corrupt(`it refers to ${name}[${JSON.stringify(index).slice(0, 20)}], and has ${count} of them`);
+  }
+}
+
+function checkAnimation(animation: GLTF.IAnimation, index: number): void {
+  const { channels, samplers } = animation;
+  const isComplete = Array.isArray(channels) && Array.isArray(samplers) &&
+    channels.every((channel) => channel?.target && channel.sampler !== undefined) &&
+    samplers.every((sampler) => sampler?.input !== undefined && sampler.output !== undefined);
+  if (!isComplete) throw corrupt(`animation ${index} lacks a channel's target or a sampler's keys`);
+  checkIndices(animation, "samplers", ["channels.*.sampler"]);
+}
+
 /** Refuses an index that names nothing, and nodes that do not form trees. */
 export function checkReferences(json: GLTF.IGLTF): void {
-  for (const [list, paths] of Object.entries(REFERENCES)) {
-    const count = json[list as keyof typeof REFERENCES]?.length ?? 0;
-    for (const index of paths.flatMap((path) => valuesAt(json, path))) {
-      if (isWhole(index) && index as number < count) continue;
-      throw corrupt(`it refers to ${list}[${JSON.stringify(index).slice(0, 20)}], and has ${count} of them`);
-    }
-  }
+  for (const [list, paths] of Object.entries(REFERENCES)) checkIndices(json, list, paths);
+  json.animations?.forEach(checkAnimation);
+  const jointless = json.skins?.findIndex((skin) => !Array.isArray(skin?.joints) || !skin.joints.length) ?? -1;
+  if (jointless >= 0) throw corrupt(`skin ${jointless} has no joints`);
   const nodes = json.nodes ?? [], children = new Set<number>();
   for (const child of nodes.flatMap((node) => node.children ?? [])) {
     if (children.has(child)) throw corrupt(`node ${child} has two parents`);
@@ -85,7 +126,7 @@ export function checkReferences(json: GLTF.IGLTF): void {
 export function checkRanges(json: GLTF.IGLTF, lengths: readonly number[]): void {
   const views = json.bufferViews ?? [];
   views.forEach((view, i) => {
-    const packed = extensionOf<MeshoptExtension>(view, "EXT_meshopt_compression");
+    const packed = meshoptOf(view);
     const { buffer, byteOffset = 0, byteLength }: Span = packed ?? view;
     if (!isWhole(byteOffset, byteLength) || !(byteOffset + byteLength <= lengths[buffer])) {
       throw corrupt(`buffer view ${i} is not inside the ${lengths[buffer]} bytes of buffer ${buffer}`);

@@ -1,13 +1,13 @@
 import { vec3 } from "gl-matrix";
+import { deformableMesh } from "../../scene/deform/deformable_mesh.ts";
 import { type Mesh, mesh } from "../../scene/mesh.ts";
 import { corrupt } from "../error.ts";
 import { started } from "../wasm.ts";
-import { floatsOf } from "./accessors.ts";
+import { readVertices } from "./attributes.ts";
 import type { Counts, Streams } from "./buffers.ts";
 import type { Budget } from "./limits.ts";
 import type { Surface } from "./materials.ts";
-import { morph, type Pose, skin } from "./pose.ts";
-import { pick, type Vertices, weld, WIDTHS } from "./vertices.ts";
+import { pick, pickVertices, type Vertices, weld } from "./vertices.ts";
 
 interface Mode {
   readonly topology: Mesh["topology"];
@@ -36,14 +36,15 @@ export function listLength({ mode, indices }: Omit<Counts, "vertices">): number 
   return Math.max(0, MODES[mode].length(indices));
 }
 
-/** A mesh, and its positions alone. */
-export interface Shape {
-  readonly mesh: Mesh;
-  readonly positions: Float32Array;
+/** How a primitive deforms. */
+export interface Deforms {
+  /** How many fours of joints each vertex has. It is 0 where there is no skin. */
+  readonly jointSets: number;
+  readonly targetNames: readonly string[];
 }
 
 /** Converts a primitive, with only the vertices that it uses. */
-export async function shapeOf(primitive: Streams, surface: Surface, pose: Pose, budget: Budget): Promise<Shape> {
+export async function meshOf(primitive: Streams, surface: Surface, deforms: Deforms, budget: Budget): Promise<Mesh> {
   const { mode, indices: given } = primitive;
   const { topology, at } = MODES[mode];
   const triangles = topology === "triangle-list";
@@ -51,33 +52,23 @@ export async function shapeOf(primitive: Streams, surface: Surface, pose: Pose, 
   const n = given?.count ?? count;
   const corners = new Uint32Array(listLength({ mode, indices: n }));
   for (let i = 0; i < corners.length; i++) corners[i] = given ? given.at(at(i, n), 0) : at(i, n);
-  if (pose.mirrored && triangles) corners.reverse();
 
-  const { indices, firsts } = weld(corners, count), chosen = firsts.map((corner) => corners[corner]);
+  // A triangle that is lit flat gets a new normal in each pose, so it shares no vertex.
+  const isDeformable = deforms.jointSets > 0 || deforms.targetNames.length > 0;
+  const isFaceted = isDeformable && triangles && !primitive.attribute("NORMAL");
+  const { indices, firsts } = weld(corners, count, () => !isFaceted);
+  const chosen = firsts.map((corner) => corners[corner]);
   budget.spend("vertices", chosen.length);
-  budget.spend("morphed vertices, over all targets", chosen.length * pose.weights.filter(Boolean).length);
-  function read(semantic: string, width: number): Float32Array | undefined {
-    const accessor = primitive.attribute(semantic);
-    const values = accessor ? floatsOf(accessor, chosen, width) : undefined;
-    // Exporters leave NaN in the normals and UVs of degenerate triangles.
-    for (let i = 0; values && i < values.length; i++) {
-      if (Number.isFinite(values[i])) continue;
-      if (semantic === "POSITION") throw corrupt(`a vertex has ${values[i]} in its position`);
-      values[i] = 0;
-    }
-    return values;
-  }
-  const normals = read("NORMAL", 3), [uvs, uvs1] = surface.sets.map((set) => read(`TEXCOORD_${set}`, 2));
-  const tangents = normals && read("TANGENT", 4);
-  const vertices = { positions: read("POSITION", 3)!, normals, tangents, uvs, uvs1, colors: read("COLOR_0", 4) };
-  morph(vertices, primitive, chosen, { weights: pose.weights, sets: surface.sets });
-  if (pose.joints) skin(vertices, primitive, chosen, pose.joints);
+  const vertices = readVertices(primitive, chosen, { ...deforms, uvSets: surface.sets, budget });
 
+  const { normals, tangents, uvs, uvs1 } = vertices;
   const mapped = tangents ? undefined : [uvs, uvs1][surface.normalSet ?? -1];
   const whole = triangles && (!normals || mapped)
     ? await complete(vertices, indices, mapped, budget)
     : { ...vertices, indices };
-  return { mesh: mesh({ ...whole, topology }), positions: vertices.positions };
+  if (!isDeformable) return mesh({ ...whole, topology });
+  const facets = isFaceted && { normals: undefined, indices: undefined };
+  return deformableMesh({ ...whole, ...facets, topology });
 }
 
 function flatNormals(corners: Float32Array): Float32Array {
@@ -112,12 +103,12 @@ async function complete(
   }
   const { indices, firsts } = weld(corners, count, (a, b) => same(normals, 3, a, b) && same(tangents, 4, a, b));
   budget.spend("vertices", firsts.length - count);
-  const chosen = firsts.map((corner) => corners[corner]), split = { ...vertices };
-  for (const name of ["positions", "uvs", "uvs1", "colors", "tangents"] as const) {
-    if (vertices[name]) split[name] = pick(vertices[name], chosen, WIDTHS[name]);
+  const ofTargets = (vertices.targets ?? []).flatMap(Object.values).filter((values) => values instanceof Float32Array);
+  for (const { length } of ofTargets) {
+    budget.spend("numbers in morph targets", length / count * (firsts.length - count));
   }
   return {
-    ...split,
+    ...pickVertices(vertices, firsts.map((corner) => corners[corner])),
     indices,
     normals: pick(normals, firsts, 3),
     ...tangents && { tangents: pick(tangents, firsts, 4) },

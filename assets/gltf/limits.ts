@@ -5,6 +5,7 @@
  * each total may only be in proportion to the bytes that the model holds: a small file cannot be a large allocation.
  */
 
+import { MOST_INFLUENCES, MOST_JOINTS, MOST_TARGETS } from "../../scene/deform/rig_data.ts";
 import { AssetError } from "../error.ts";
 
 interface Limit {
@@ -22,7 +23,15 @@ const LIMITS = {
   "objects, with instances": { most: 1e6, proportion: { free: 1e5, perByte: 4 } },
   "vertices": { most: 25e6, proportion: { free: 5e5, perByte: 4 } },
   "indices": { most: 100e6, proportion: { free: 2e6, perByte: 32 } },
-  "morphed vertices, over all targets": { most: 200e6 },
+  "joints in a skin": { most: MOST_JOINTS },
+  "joints a vertex": { most: MOST_INFLUENCES },
+  "morph targets in a mesh": { most: MOST_TARGETS },
+  "numbers in morph targets": { most: 300e6, proportion: { free: 2e7, perByte: 64 } },
+  "joints and weights, over all objects": { most: 10e6, proportion: { free: 5e5, perByte: 1 } },
+  "deformed vertices, with instances": { most: 25e6, proportion: { free: 2e6, perByte: 4 } },
+  "animation tracks": { most: 1e6, proportion: { free: 1e4, perByte: 1 } },
+  "numbers in animation keys": { most: 100e6, proportion: { free: 4e6, perByte: 4 } },
+  "lights": { most: 65_536 },
   "indices to draw, with instances": { most: 500e6 },
 } satisfies Record<string, Limit>;
 

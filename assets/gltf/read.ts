@@ -22,6 +22,8 @@ export interface Gltf {
   readonly buffers: Buffers;
   readonly budget: Budget;
   readonly options: ModelOptions;
+  /** Collects what is in the file and is not shown. */
+  readonly omitted: Set<string>;
   /** How messages name an image. */
   imageName(index: number): string;
   /** Reads an image's file. Call it inside `naming`. */
@@ -123,6 +125,7 @@ export async function readGltf(source: Source, options: ModelOptions): Promise<G
     buffers,
     budget,
     options,
+    omitted: new Set(),
     imageName(index) {
       const { uri = "" } = json.images![index];
       return places.has(uri) ? partName(uri, places.get(uri), model) : `image ${index} of ${model}`;

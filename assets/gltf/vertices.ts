@@ -8,10 +8,13 @@ export interface Vertices {
   uvs?: Float32Array;
   uvs1?: Float32Array;
   colors?: Float32Array;
+  joints?: Float32Array;
+  jointWeights?: Float32Array;
+  targets?: Target[];
 }
 
-/** The numbers a vertex in each attribute. */
-export const WIDTHS = { positions: 3, normals: 3, tangents: 4, uvs: 2, uvs1: 2, colors: 4 } as const;
+/** What a morph target adds to those. */
+export type Target = { name: string } & Partial<Omit<Vertices, "joints" | "jointWeights" | "targets">>;
 
 /** The chosen vertices of one attribute. */
 export function pick(values: Float32Array, chosen: ArrayLike<number>, width: number): Float32Array {
@@ -20,6 +23,18 @@ export function pick(values: Float32Array, chosen: ArrayLike<number>, width: num
     for (let c = 0; c < width; c++) out[i * width + c] = values[chosen[i] * width + c];
   }
   return out;
+}
+
+/** The chosen ones of some vertices, with all their attributes. */
+export function pickVertices({ targets, ...own }: Vertices, chosen: ArrayLike<number>): Vertices {
+  const count = own.positions.length / 3;
+  function pickAll<T extends object>(attributes: T): T {
+    const picked = Object.entries(attributes).map(([name, values]) => {
+      return [name, values instanceof Float32Array ? pick(values, chosen, values.length / count) : values];
+    });
+    return Object.fromEntries(picked);
+  }
+  return { ...pickAll(own), targets: targets?.map(pickAll) };
 }
 
 /**

@@ -224,7 +224,7 @@ export class DrawPlan {
 
   /** What it is given is read even while no material uses it, so that an edit seldom takes another plan. */
   #gatherReads(): Reads {
-    const { setup, transforms, tables: { buffers } } = this;
+    const { setup, transforms, tables: { buffers, deformation } } = this;
     if (transforms.kind !== "buffer" || transforms.resource.size < buffers.transforms.resource.size) {
       const why = "it is no buffer with room for them all. Use sceneBuffers(scene).transforms.next().";
       throw new GraphError("invalid", `Cannot take the scene's transforms from "${transforms.name}": ${why}`);
@@ -234,6 +234,8 @@ export class DrawPlan {
       ...Object.values(setup.options.values ?? {}).map(now).filter((value) => !isAttached(setup, value)),
       ...chainReads(this.lighting),
       ...this.draws.flatMap(({ reads }) => reads),
+      ...deformation.buffers.map((buffer) => buffer.as("vertex"))
+        .flatMap((vertices) => this.hasVelocity ? [vertices, vertices.previous()] : [vertices]),
     ]);
     const byKey = new Map(
       [...handles].filter(isGraphResource).map((handle) => [resourceKey(handle), handle as Handle]),

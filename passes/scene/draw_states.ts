@@ -2,7 +2,7 @@
 
 import type { Coverage } from "../../graph/passes.ts";
 import { blends, forTarget, type MaterialVariant, type RenderStates } from "../../scene/materials/material.ts";
-import type { Mesh } from "../../scene/mesh.ts";
+import type { Mesh, MeshState } from "../../scene/mesh.ts";
 import type { Blend } from "../../shaders/shader_info.ts";
 import { statesFor } from "./draw_mesh.ts";
 
@@ -39,13 +39,13 @@ export function statesOf({ ownMaterial, overrideMaterial, override, mesh, testsD
   return testsDepth ? testingOnly(states) : states;
 }
 
-/** Whether a mesh has no extent along one of its axes. */
-export function isFlat({ bounds: { min, max } }: Mesh): boolean {
-  return min.some((least, c) => least === max[c]);
+/** Whether a mesh always has no extent along one of its axes. */
+export function isFlat({ bounds: { min, max }, rig }: MeshState): boolean {
+  return !rig && min.some((least, c) => least === max[c]);
 }
 
 /** Whether a blended mesh can show its own far side through its near one, in a way that depends on their order. */
-export function showsBothSides(states: States, mesh: Mesh): boolean {
+export function showsBothSides(states: States, mesh: MeshState): boolean {
   const blend = forTarget(states.blend, 0);
   const dependsOnOrder = !!blend && blend !== "additive" && blend !== "multiply";
   return states.rasterizer === "cull-none" && dependsOnOrder && mesh.topology === "triangle-list" && !isFlat(mesh);

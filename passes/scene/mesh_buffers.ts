@@ -4,7 +4,7 @@ import type { PassContext, PassState } from "../../graph/context.ts";
 import { dataBuffer } from "../../graph/declare.ts";
 import type { Buffer } from "../../graph/resources.ts";
 import { resourceKey } from "../../scene/graph_resource.ts";
-import { edgesOf, type Mesh } from "../../scene/mesh.ts";
+import { edgesOf, type Mesh, type MeshState } from "../../scene/mesh.ts";
 import type { Struct } from "../../shaders/struct.ts";
 
 /** Equal for as long as a mesh takes as many vertices from the same buffer of the graph. Unset if it takes its own. */
@@ -15,7 +15,9 @@ export function gpuVerticesKey({ gpuVertices, vertices }: Mesh): string | undefi
 /** A mesh on the GPU. */
 export class MeshBuffers implements PassState {
   readonly #device: GPUDevice;
-  readonly #mesh: Mesh;
+  readonly #mesh: MeshState;
+  /** Set for a deformable mesh. */
+  rigBuffer: GPUBuffer | undefined;
   #vertices: GPUBuffer | undefined;
   #indices: GPUBuffer | undefined;
   #indexFormat: GPUIndexFormat = "uint16";
@@ -31,11 +33,11 @@ export class MeshBuffers implements PassState {
 
   constructor(device: GPUDevice, mesh: Mesh) {
     this.#device = device;
-    this.#mesh = mesh;
+    this.#mesh = mesh as MeshState;
   }
 
   get gpuObjects(): (GPUBuffer | undefined)[] {
-    return [this.#vertices, this.#indices, this.#edges];
+    return [this.#vertices, this.#indices, this.#edges, this.rigBuffer];
   }
 
   get vertices(): GPUBuffer {
@@ -43,8 +45,10 @@ export class MeshBuffers implements PassState {
   }
 
   revise(): void {
-    const { vertices, indices } = this.#mesh;
-    this.#vertices = this.#upload(this.#vertices, "mesh vertices", vertices, GPUBufferUsage.VERTEX);
+    const { vertices, indices, rig } = this.#mesh;
+    const { VERTEX, STORAGE } = GPUBufferUsage;
+    if (rig) this.rigBuffer = this.#upload(this.rigBuffer, "mesh joints and targets", rig.pack(), STORAGE);
+    this.#vertices = this.#upload(this.#vertices, "mesh vertices", vertices, rig ? VERTEX | STORAGE : VERTEX);
     this.#indices = this.#upload(this.#indices, "mesh indices", indices, GPUBufferUsage.INDEX);
     this.#indexFormat = indices.BYTES_PER_ELEMENT === 2 ? "uint16" : "uint32";
     this.#indexCount = indices.length;
@@ -55,9 +59,9 @@ export class MeshBuffers implements PassState {
   #upload(old: GPUBuffer | undefined, label: string, data: ArrayBufferView, usage: number): GPUBuffer {
     const device = this.#device;
     const size = Math.ceil(data.byteLength / 4) * 4 || 4;
-    const { maxBufferSize } = device.limits;
-    if (size > maxBufferSize) {
-      const why = `its ${size} bytes are past the device's maxBufferSize, ${maxBufferSize}. Split it.`;
+    const limit = usage & GPUBufferUsage.STORAGE ? "maxStorageBufferBindingSize" : "maxBufferSize";
+    if (size > device.limits[limit]) {
+      const why = `its ${size} bytes are past the device's ${limit}, ${device.limits[limit]}. Split it.`;
       throw new GraphError("limit", `Cannot upload a mesh: ${why}`);
     }
     let bytes = new Uint8Array(data.buffer as ArrayBuffer, data.byteOffset, data.byteLength);

@@ -51,7 +51,7 @@ function passOf(name: string, setup: ScenePassSetup): Pass {
   const plan = new DrawPlan(setup);
   const sight = setup.options.redrawFor === "in view" ? new Sight(plan) : undefined;
   return renderPass(name, {
-    covers: sight && Object.values(plan.tables.buffers),
+    covers: sight && plan.tables.allBuffers,
     color: colorTargetsOf(setup),
     depth: depthTargetOf(setup),
     writes: setup.writes,

@@ -11,6 +11,7 @@ import { viewData } from "../../shaders/lib/view.wgsl.ts";
 import type { Orientation } from "../../shaders/states.ts";
 import { now } from "../live.ts";
 import { type BatchDraw, CONDITIONS, type Source } from "./batch_draw.ts";
+import type { Placement } from "./deformation.ts";
 import { DrawList } from "./draw_list.ts";
 import type { DrawPlan } from "./draw_plan.ts";
 import { environmentTextures, environmentUniform } from "./environment.ts";
@@ -138,6 +139,8 @@ export class SceneRecorder implements PassState {
     // What is out of view has to be remembered too, for when it comes in.
     for (const draw of draws) {
       this.#lastVertices(last, draw);
+      const { mesh, slots, count } = draw.batch;
+      for (let i = 0; mesh.rig && i < count; i++) this.#lastPlacement(last, slots[i]);
       for (const source of draw.sources) if (source.lastFrame) this.#valueOf(frame, draw, source);
     }
   }
@@ -185,10 +188,12 @@ export class SceneRecorder implements PassState {
       const { draw, first, count } = runs[i];
       const mesh = residency.meshes.get(draw.batch.mesh)!;
       const indices = mesh.bind(pass, context, draw.wireframe);
-      if (last) this.#bindLastVertices(frame, draw, mesh);
+      const isDeformed = !!draw.batch.mesh.rig;
+      if (last && !isDeformed) this.#bindLastVertices(frame, draw, mesh);
 
       if (draw.bothSides) {
         for (let k = 0; k < 2 * count; k++) {
+          if (isDeformed) this.#bindDeformed(frame, slots[first + (k >> 1)]);
           this.#use(frame, draw, k & 1 ? CONDITIONS.frontFaces : CONDITIONS.backFaces);
           pass.drawIndexed(indices, 1, 0, 0, first + (k >> 1));
         }
@@ -197,9 +202,32 @@ export class SceneRecorder implements PassState {
       }
       if (!inUse || !sharesState(inUse, draw, conditions)) this.#use(frame, draw, 0);
       inUse = draw;
-      if (instanced) pass.drawIndexed(indices, count, 0, 0, first);
-      else for (let k = 0; k < count; k++) pass.drawIndexed(indices, 1, 0, 0, first + k);
+      if (instanced && !isDeformed) {
+        pass.drawIndexed(indices, count, 0, 0, first);
+        continue;
+      }
+      for (let k = first; k < first + count; k++) {
+        if (isDeformed) this.#bindDeformed(frame, slots[k]);
+        pass.drawIndexed(indices, 1, 0, 0, k);
+      }
     }
+  }
+
+  /** Where an object's deformed vertices were in the last frame, if they can be compared with this frame's. */
+  #lastPlacement(last: LastFrame, slot: number): Placement | undefined {
+    const now = this.#plan.tables.deformation.placementOf(slot);
+    const before = last.exchange(now.entry, now);
+    const isComparable = before?.mesh === now.mesh && before.bytes === now.bytes && before.vertices === now.vertices;
+    return isComparable && before.offset + before.bytes <= now.vertices.resource.size ? before : undefined;
+  }
+
+  #bindDeformed({ pass, context, last }: Frame, slot: number): void {
+    const { vertices, offset } = this.#plan.tables.deformation.placementOf(slot);
+    const buffer = context.buffer(vertices);
+    pass.setVertexBuffer(0, buffer, offset);
+    if (!last) return;
+    const before = this.#lastPlacement(last, slot);
+    pass.setVertexBuffer(2, before ? context.buffer(vertices.previous()) : buffer, before?.offset ?? offset);
   }
 
   /** What a draw's mesh was drawn from in the last frame: an array, or the key of a buffer. */

@@ -11,6 +11,7 @@ import { dataOf, type Scene } from "../../scene/scene.ts";
 import { PAGE_SHIFT, WORLD } from "../../scene/transforms.ts";
 import type { Struct } from "../../shaders/struct.ts";
 import { Batches } from "./batches.ts";
+import { Deformation } from "./deformation.ts";
 import { MaterialTable } from "./material_table.ts";
 
 /** A scene's data as buffers of the graph, under the names that `sceneData` gives them. Any pass may read them. */
@@ -48,7 +49,10 @@ export class SceneTables {
   readonly contents: Contents;
   readonly lights: LightTable;
   readonly batches = new Batches();
+  readonly deformation: Deformation;
   readonly buffers: SceneBuffers;
+  /** Those, and the buffers of deformed vertices as they come: all that changes with the scene's objects. */
+  readonly allBuffers: Buffer[] = [];
   /** Counts the changes that can alter what is drawn with what: all but moves, numbers and uniforms. */
   structureRevision = 0;
   readonly #objects = new RowTable(OBJECT_ROW);
@@ -71,6 +75,7 @@ export class SceneTables {
     this.scene = scene;
     this.contents = contents;
     this.lights = lights;
+    this.deformation = new Deformation(contents, { update, onBuffer: (buffer) => this.allBuffers.push(buffer) });
     this.buffers = {
       transforms: dataBuffer("scene transforms", {
         bytes: () => transforms.world,
@@ -85,7 +90,7 @@ export class SceneTables {
       lights: dataBuffer("scene lights", {
         // A wrong light is an error of the frame that uses it, so the size alone looks at none.
         bytes() {
-          lights.table.reserve(scene.lights.length);
+          lights.table.reserve(scene.lights.length + contents.lights.size);
           return lights.table.bytes;
         },
         revision() {
@@ -94,6 +99,7 @@ export class SceneTables {
         },
       }),
     };
+    this.allBuffers.push(...Object.values(this.buffers));
   }
 
   /** Takes up all changes to objects, meshes and materials. */
@@ -109,6 +115,7 @@ export class SceneTables {
       for (const slot of changed) this.#takeSlot(slot);
       for (const slot of rebatched) this.batches.place(slot, contents.entries[slot]);
       this.batches.settle();
+      this.deformation.settle();
       this.structureRevision++;
     }
     if (contents.transforms.hasRemainders) this.#takeRemainders();
@@ -137,6 +144,7 @@ export class SceneTables {
     if (before) this.#materials.release(before);
     this.#materialOf[slot] = entry?.material;
     this.batches.place(slot, entry);
+    this.deformation.place(slot, entry);
     this.#writeObject(slot);
   }
 

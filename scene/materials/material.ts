@@ -90,9 +90,9 @@ export class MaterialState<Options = unknown> implements Material<Options> {
   readonly #recipe: MaterialRecipe<Options>;
   #options: Readonly<Options>;
 
-  constructor(options: Options & object, recipe: MaterialRecipe<Options>) {
+  constructor(options: Options & object, recipe: MaterialRecipe<Options>, { isSnapshot = false } = {}) {
     this.#recipe = recipe;
-    this.#options = snapshotFields(options);
+    this.#options = isSnapshot ? options : snapshotFields(options);
     this.variant = recipe.variantOf(this.#options, this);
   }
 
@@ -102,7 +102,16 @@ export class MaterialState<Options = unknown> implements Material<Options> {
 
   set(changes: Partial<Options>): void {
     const copied = snapshotFields(changes);
-    const options = Object.freeze(this.#recipe.merge?.(this.#options, copied) ?? { ...this.#options, ...copied });
+    this.become(Object.freeze(this.#recipe.merge?.(this.#options, copied) ?? { ...this.#options, ...copied }));
+  }
+
+  /** Another material with the same options. */
+  copy(): MaterialState<Options> {
+    return new MaterialState<Options>(this.#options as Options & object, this.#recipe, { isSnapshot: true });
+  }
+
+  /** Takes options that nobody will change. Their images are not taken to have new pixels. */
+  become(options: Readonly<Options>): void {
     this.variant = this.#recipe.variantOf(options, this);
     this.#options = options;
     materialEdits.add(this);

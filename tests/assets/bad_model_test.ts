@@ -1,8 +1,8 @@
 import { assert, assertEquals } from "@std/assert";
 import { toFileUrl } from "@std/path";
 import draco3d from "draco3dgltf";
-import { AssetError, loadModel } from "../../assets/mod.ts";
-import { Scene } from "../../mod.ts";
+import { AssetError, loadModel, setVariant } from "../../assets/mod.ts";
+import { Animator, Scene } from "../../mod.ts";
 import { random } from "../arithmetic.ts";
 import { scratch } from "../process.ts";
 import { be32, bytes, le32, patched, png, refused } from "./files.ts";
@@ -80,6 +80,75 @@ Deno.test("counts that would explode are refused before anything is made of them
   for (const [make, cause] of cases) await refused(loadModel(make(new Gltf())), "too-large", cause);
 });
 
+/** A square whose every vertex has one joint. */
+function skinned(g: Gltf, { joint = 0, skin = {}, more = {} }): Uint8Array {
+  const JOINTS_0 = g.accessor(4, new Uint8Array(16).fill(joint));
+  const quad = g.quad({ JOINTS_0, WEIGHTS_0: g.accessor(4, Array(16).fill(0.25)) });
+  return g.file(quad, { nodes: [{ mesh: 0, skin: 0 }, {}], skins: [{ joints: [1], ...skin }], ...more });
+}
+
+function animated(g: Gltf, { channel = {}, sampler = {}, copies = 1 }): Uint8Array {
+  const samplers = [{ input: g.accessor(1, [0]), output: g.accessor(3, [1, 1, 1]), ...sampler }];
+  const channels = Array(copies).fill({ sampler: 0, target: { node: 0, path: "scale" }, ...channel });
+  return g.file(g.quad(), { animations: [{ samplers, channels }] });
+}
+
+Deno.test("a skin, an animation, a light or a variant that names what is not there is refused", async () => {
+  const cycle = { nodes: [{ mesh: 0, skin: 0 }, { children: [2] }, { children: [1] }] };
+  const mappings = [{ material: 0, variants: [0] }];
+  const cases: [(g: Gltf) => Uint8Array, RegExp][] = [
+    [(g) => skinned(g, { joint: 1 }), /a vertex has joint 1, and its skin has 1/],
+    [(g) => skinned(g, { skin: { joints: [2] } }), /nodes\[2\], and has 2/],
+    [(g) => skinned(g, { skin: { skeleton: 5 } }), /nodes\[5\]/],
+    [(g) => skinned(g, { skin: { joints: [] } }), /skin 0 has no joints/],
+    [(g) => skinned(g, { more: cycle }), /cycle/],
+    [(g) => skinned(g, { skin: { inverseBindMatrices: g.accessor(3, CORNERS) } }), /not as many inverse bind matrices/],
+    [(g) => skinned(g, { skin: { inverseBindMatrices: g.accessor(16, Array(16).fill(NaN)) } }), /not finite/],
+    [(g) => animated(g, { channel: { sampler: 1 } }), /samplers\[1\]/],
+    [(g) => animated(g, { channel: { target: undefined } }), /lacks a channel's target/],
+    [(g) => animated(g, { sampler: { output: 99 } }), /accessors\[99\]/],
+    [(g) => g.file(g.quad(), { nodes: [{ mesh: 0, camera: 0 }] }), /cameras\[0\]/],
+    [
+      (g) => g.file(g.quad(), { nodes: [{ mesh: 0, extensions: { KHR_lights_punctual: { light: 0 } } }] }),
+      /lights\[0\]/,
+    ],
+    [(g) => g.file(g.quad({}, { extensions: { KHR_materials_variants: { mappings } } })), /variants\[0\]/],
+  ];
+  for (const [make, cause] of cases) await refused(loadModel(make(new Gltf())), "corrupt", cause);
+});
+
+Deno.test("joints, targets and keys past their limits are refused before anything is made of them", async () => {
+  const zeros = (g: Gltf, width: number, count: number) => g.accessor(width, [], { bufferView: undefined, count });
+  const morphing = (g: Gltf, vertices: number, targets: number) => {
+    const POSITION = zeros(g, 3, vertices);
+    return { attributes: { POSITION }, mode: 0, targets: Array(targets).fill({ POSITION }) };
+  };
+  const instances = (g: Gltf, count: number) => ({
+    EXT_mesh_gpu_instancing: { attributes: { SCALE: zeros(g, 3, count) } },
+  });
+  const nineSets = (g: Gltf) =>
+    Object.fromEntries(
+      Array.from({ length: 18 }, (_, i) => [`${i % 2 ? "JOINTS" : "WEIGHTS"}_${i >> 1}`, zeros(g, 4, 4)]),
+    );
+  const cases: [(g: Gltf) => Uint8Array, RegExp][] = [
+    [(g) => skinned(g, { skin: { joints: Array(65537).fill(1) } }), /65,536 joints in a skin/],
+    [
+      (g) => g.file(g.quad(nineSets(g)), { nodes: [{ mesh: 0, skin: 0 }], skins: [{ joints: [0] }] }),
+      /32 joints a vertex/,
+    ],
+    [(g) => g.file(morphing(g, 3, 4097)), /4,096 morph targets/],
+    [(g) => g.file(morphing(g, 3e4, 4000)), /numbers in morph targets, far more/],
+    [(g) => g.file(morphing(g, 3e4, 1), { nodes: [{ mesh: 0, extensions: instances(g, 1000) }] }), /deformed vertices/],
+    [
+      (g) => g.file(morphing(g, 1, 4000), { nodes: [{ mesh: 0, extensions: instances(g, 9e4) }] }),
+      /joints and weights/,
+    ],
+    [(g) => animated(g, { sampler: { input: zeros(g, 1, 2 ** 40) } }), /100,000,000 numbers in animation keys/],
+    [(g) => animated(g, { sampler: { output: zeros(g, 3, 1e5) }, copies: 100 }), /animation keys, far more/],
+  ];
+  for (const [make, cause] of cases) await refused(loadModel(make(new Gltf())), "too-large", cause);
+});
+
 Deno.test("references are found as exporters spell them, and one that is missing or cut short is named", async () => {
   using folder = scratch();
   const path = `${folder.path}/model.gltf`, binPath = `${folder.path}/a b.bin`, map = `${folder.path}/maps/50% #1.png`;
@@ -127,20 +196,46 @@ Deno.test("references reach the network only when the caller asks, and a server'
   await refused(loadModel(`${home}/m.gltf`, { network: true }), "unsupported", /file: URL/);
 });
 
-Deno.test("a mutated model gives an error, or a tree that a scene takes", async () => {
+Deno.test("a mutated model gives an error, or a tree that a scene takes and plays", async () => {
   const g = new Gltf(), next = random(11), pickFrom = <T>(list: T[]) => list[Math.floor(next() * list.length)];
   const attributes = {
     TEXCOORD_0: g.accessor(2, UVS),
     JOINTS_0: g.accessor(4, new Uint8Array(16)),
     WEIGHTS_0: g.accessor(4, Array(16).fill(0.25)),
   };
-  const quad = g.quad(attributes, { mode: 4, targets: [{ POSITION: g.accessor(3, CORNERS) }] });
+  const quad = g.quad(attributes, {
+    mode: 4,
+    targets: [{ POSITION: g.accessor(3, CORNERS) }],
+    extensions: { KHR_materials_variants: { mappings: [{ material: 0, variants: [0] }] } },
+  });
+  const input = g.accessor(1, [0, 1]);
+  const targets = [
+    { node: 0, path: "rotation" },
+    { node: 0, path: "weights" },
+    { path: "pointer", extensions: { KHR_animation_pointer: { pointer: "/materials/0/normalTexture/scale" } } },
+  ];
   const more = {
+    animations: [{
+      samplers: [{ input, output: g.accessor(4, [0, 0, 0, 1, 0, 1, 0, 0]) }, { input, output: input }],
+      channels: targets.map((target, i) => ({ sampler: Math.min(i, 1), target })),
+    }],
+    cameras: [{ type: "perspective", perspective: { yfov: 1, znear: 1, zfar: 2 } }],
+    extensions: {
+      KHR_lights_punctual: { lights: [{ type: "spot", color: [1, 1, 1], range: 2, spot: { outerConeAngle: 1 } }] },
+      KHR_materials_variants: { variants: [{ name: "one" }] },
+    },
     nodes: [
-      { mesh: 0, weights: [0.5], rotation: [0, 0, 0, 1], children: [1] },
+      {
+        mesh: 0,
+        weights: [0.5],
+        rotation: [0, 0, 0, 1],
+        children: [1],
+        camera: 0,
+        extensions: { KHR_lights_punctual: { light: 0 } },
+      },
       { mesh: 0, skin: 0, matrix: [1, 0, 0, 0, 0.5, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1] },
     ],
-    skins: [{ joints: [0] }],
+    skins: [{ joints: [0], inverseBindMatrices: g.accessor(16, Array(16).fill(1)) }],
     materials: [{ alphaMode: "MASK", emissiveFactor: [1, 1, 1], normalTexture: { index: 0, scale: 1, texCoord: 0 } }],
     textures: [{ source: 0, sampler: 0 }],
     samplers: [{ wrapS: 10497, minFilter: 9729 }],
@@ -159,7 +254,13 @@ Deno.test("a mutated model gives an error, or a tree that a scene takes", async 
     const model = await loadModel(file).catch((error) =>
       assert(error instanceof AssetError && !error.message.includes("\n"))
     );
-    if (model) new Scene().add(model), loaded++;
+    if (!model) continue;
+    loaded++;
+    const scene = new Scene();
+    const root = scene.add(model);
+    for (const clip of model.clips) new Animator(root).play(clip).advance(0.3);
+    for (const name of model.variants) setVariant(root, model, name);
+    assert(scene.revision > 0 && scene.bounds);
   }
   assert(loaded > 50 && loaded < 550, `${loaded} loaded`);
 });

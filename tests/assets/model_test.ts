@@ -1,4 +1,4 @@
-import { assert, assertEquals, assertNotEquals, assertStrictEquals } from "@std/assert";
+import { assert, assertEquals, assertStrictEquals } from "@std/assert";
 import { MeshoptEncoder } from "meshoptimizer/encoder";
 import { loadModel } from "../../assets/mod.ts";
 import { Scene } from "../../mod.ts";
@@ -223,7 +223,8 @@ Deno.test("morph targets take the node's weights, or else the mesh's", async () 
   const meshes = [{ primitives: [quad], weights: [0.25] }], nodes = [{ mesh: 0 }, { mesh: 0, weights: [2] }];
   const file = g.file(quad, { meshes, nodes, scenes: [{ nodes: [0, 1] }] }), [a, b] = (await loadModel(file)).children!;
   await assertBounds(file, [-1, -1, 0.25], [1, 1, 2]);
-  assertNotEquals(a.mesh!.bounds, b.mesh!.bounds);
+  assertEquals([a.morphWeights, b.morphWeights], [[0.25], [2]]);
+  assertStrictEquals(a.mesh, b.mesh);
 });
 
 Deno.test("a skin is where its joints rest, whatever its node's transform and its animations", async () => {
@@ -241,7 +242,9 @@ Deno.test("a skin is where its joints rest, whatever its node's transform and it
     animations: [{ samplers, channels: [{ sampler: 0, target: { node: 1, path: "translation" } }] }],
   });
   await assertBounds(file, [1, -1, 0], [3, 3, 0]);
-  assertEquals((await loadModel(file)).children!.at(-1)!.mesh!.bounds, { min: [1, -1, 0], max: [3, 3, 0] });
+  const scene = new Scene();
+  scene.add(await loadModel(file));
+  assertEquals(scene.bounds, { min: [1, -1, 0], max: [3, 5, 0] }); // each joint's own box
 });
 
 Deno.test("a sparse accessor replaces elements, over zeros or at an offset", async () => {

@@ -84,6 +84,11 @@ function* graphs() {
   }
   const source = "@fragment fn main(in: Surface) -> @location(0) vec4f { return vec4f(in.normal, 1); }";
   scene.add({ mesh: box, material: core.customMaterial(core.shaderInfo({ include: [core.sceneVertex], source }), {}) });
+  for (const indices of [undefined, [0, 1, 2]]) {
+    const positions = [0, 0, 0, 1, 0, 0, 0, 1, 0];
+    const rig = { joints: [0, 0, 0], jointWeights: [1, 1, 1], targets: [{ positions }] };
+    scene.add({ mesh: core.deformableMesh({ positions, indices, ...rig }) });
+  }
   const light = core.skyLight({ source: panorama(16), size: 8 });
   const target = flat("frame"), depth = flat("depth", "depth32float");
   const views = {

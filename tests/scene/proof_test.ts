@@ -4,7 +4,7 @@
 import { assert, assertEquals, assertThrows } from "@std/assert";
 import * as pg from "../../mod.ts";
 import { gpuTest } from "../../testing/mod.ts";
-import { Built, HOOKS, isCustom, type Recipe, takesLights, type Thing, type World } from "./proof_world.ts";
+import { Built, DEFORMABLE, HOOKS, isCustom, type Recipe, takesLights, type Thing, type World } from "./proof_world.ts";
 import { random } from "./stage.ts";
 
 const STEPS = Number(Deno.env.get("PROOF_RUNS") ?? 100), SEED = Number(Deno.env.get("PROOF_SEED") ?? 1);
@@ -29,12 +29,19 @@ function chance(seed: number) {
   };
 }
 
-function startOf({ color, bytes, triangles }: ReturnType<typeof chance>): World {
+function rigged({ triangles, numbers, below }: ReturnType<typeof chance>, count: number): pg.DeformableMeshOptions {
+  const joints = Array.from({ length: 6 * count }, () => below(2));
+  const targets = [{ positions: numbers(9 * count, 2) }];
+  return { ...triangles(count), joints, jointWeights: numbers(6 * count, 1).map(Math.abs), targets };
+}
+
+function startOf(dice: ReturnType<typeof chance>): World {
+  const { color, bytes, triangles } = dice;
   const quad = { positions: [-1, -1, 0, 1, -1, 0, 1, 1, 0, -1, 1, 0], uvs: [0, 1, 1, 1, 1, 0, 0, 0] };
   const flags = { prepass: false, outputs: false, secondView: false, spread: false, reversedDepth: false };
   return {
     things: [],
-    meshes: [triangles(3), triangles(6), { ...quad, indices: [0, 1, 2, 0, 2, 3] }],
+    meshes: [triangles(3), triangles(6), { ...quad, indices: [0, 1, 2, 0, 2, 3] }, rigged(dice, 4)],
     images: [2, 4].map((width) => ({ format: "rgba8unorm", width, height: 2, data: bytes(8 * width) })),
     recipes: Array.from(
       { length: MATERIALS },
@@ -101,7 +108,7 @@ async function run(device: GPUDevice, seed: number, steps: number): Promise<void
         position: numbers(3, 3),
         rotation: [...numbers(3, 1), 1],
         scale: numbers(3, 1.5),
-        mesh: pick([0, 1, 2, undefined]),
+        mesh: pick([0, 1, 2, DEFORMABLE, undefined]),
       };
     const parent = often(0.2) ? pick(world.things) : undefined;
     const thing = { ...place, name: `thing ${added++}`, material: below(MATERIALS), visible: true, parent };
@@ -125,11 +132,36 @@ async function run(device: GPUDevice, seed: number, steps: number): Promise<void
     scale: onOne((thing, object) => object.setScale(...(thing.scale = numbers(3, 1.5)) as Triple)),
     hide: onOne((thing, object) => object.visible = thing.visible = often(0.6)),
     blink: onOne((thing, object) => (object.visible = !thing.visible, graph.execute(), object.visible = thing.visible)),
-    mesh: onOne((thing, object) => object.mesh = live.meshes[(thing.mesh = pick([0, 1, 2, undefined]))!]),
+    mesh: onOne((thing, object) => object.mesh = live.meshes[(thing.mesh = pick([0, 1, 2, DEFORMABLE, undefined]))!]),
     material: onOne((thing, object) => object.material = live.materials[thing.material = below(MATERIALS)]),
     parent: onOne((thing, object) => {
       const parent = pick([undefined, ...world.things]);
       if (!isBelow(parent, thing)) object.parent = live.objects.get((thing.parent = parent)!);
+    }),
+    skin: onOne((thing, object) => {
+      thing.pose = { joints: [pick(world.things), pick(world.things)], weight: next() };
+      thing.mesh = DEFORMABLE;
+      object.mesh = live.meshes[DEFORMABLE];
+      live.pose(thing);
+    }),
+    morph() {
+      for (const thing of someThings().filter(({ pose, mesh }) => pose && mesh === DEFORMABLE)) {
+        thing.pose!.weight = 2 * next() - 1;
+        live.objects.get(thing)!.morphWeights = [thing.pose!.weight];
+      }
+    },
+    rig() {
+      world.meshes[DEFORMABLE] = rigged(dice, pick([4, 4, 9]));
+      live.meshes[DEFORMABLE].update(world.meshes[DEFORMABLE]);
+    },
+    "carry a light": onOne((thing, object) => {
+      thing.light = pick([undefined, {
+        kind: "spot",
+        position: numbers(3, 2),
+        direction: numbers(3, 1),
+        intensity: 4,
+      }]);
+      object.light = structuredClone(thing.light);
     }),
     look: onOne((_, object) => [object.worldMatrix(), object.children, scene.revision]),
 

@@ -12,7 +12,13 @@ export interface Thing {
   scale: number[];
   visible: boolean;
   parent?: Thing;
+  /** Shows while it has the deformable mesh. Its joints may have been removed. */
+  pose?: { joints: Thing[]; weight: number };
+  light?: pg.Light;
 }
+
+/** Which of the world's meshes has two joints and a morph target. */
+export const DEFORMABLE = 3;
 
 /** A material's options. A map is the index of one of the world's images, or the monitor's feed. */
 export type Recipe = Omit<pg.PbrOptions, "colorMap" | "normalMap" | "emissiveMap"> & {
@@ -35,7 +41,7 @@ export interface Layout {
 
 export interface World {
   things: Thing[];
-  meshes: pg.MeshOptions[];
+  meshes: pg.DeformableMeshOptions[];
   images: pg.TextureData[];
   recipes: Recipe[];
   lights: pg.Light[];
@@ -116,11 +122,12 @@ export class Built {
 
   constructor(readonly world: World) {
     this.scene = new pg.Scene({ lights: structuredClone(world.lights), ambient: world.ambient });
-    this.meshes = world.meshes.map(pg.mesh);
+    this.meshes = world.meshes.map((options, i) => i === DEFORMABLE ? pg.deformableMesh(options) : pg.mesh(options));
     this.images = structuredClone(world.images);
     this.materials = world.recipes.map((recipe, i) => KINDS[i % KINDS.length](this.optionsOf(recipe)));
     for (const thing of world.things) this.add({ ...thing, parent: undefined }, thing);
     for (const [{ parent }, object] of this.objects) object.parent = parent && this.objects.get(parent);
+    for (const thing of world.things) this.pose(thing);
     this.environment.intensity = world.intensity;
     this.moveOnGpu();
   }
@@ -128,7 +135,7 @@ export class Built {
   optionsOf(recipe: Recipe) {
     const maps = (["colorMap", "normalMap", "emissiveMap"] as const).filter((name) => name in recipe);
     const imageOf = (map: Recipe["colorMap"]) =>
-      map === "feed" ? this.feed : { image: this.images[map!], anisotropicTaps: map! % 2 ? 8 : 1 };
+      map === "feed" ? this.feed : this.images[map!] && { image: this.images[map!], anisotropicTaps: map! % 2 ? 8 : 1 };
     return { ...recipe, ...Object.fromEntries(maps.map((name) => [name, imageOf(recipe[name])])) };
   }
 
@@ -145,6 +152,20 @@ export class Built {
     }
   }
 
+  pose(thing: Thing): void {
+    if (!thing.pose) return;
+    const object = this.objects.get(thing)!;
+    const { mesh } = object;
+    const gone = this.scene.add();
+    const joints = thing.pose.joints.map((joint) => this.objects.get(joint) ?? gone);
+    const inverseBindMatrices = Array.from({ length: 32 }, (_, i) => Number(i % 16 % 5 === 0));
+    object.mesh = this.meshes[DEFORMABLE];
+    object.skin = { joints, inverseBindMatrices };
+    object.morphWeights = [thing.pose.weight];
+    object.mesh = mesh;
+    gone.remove();
+  }
+
   objectsOf(things: Thing[]): pg.SceneObject[] {
     return things.flatMap((thing) => this.objects.get(thing) ?? []);
   }
@@ -152,7 +173,9 @@ export class Built {
   moveOnGpu(): void {
     const { objects, mesh } = this.world.movedOnGpu;
     this.scene.gpuTransforms = objects ? pg.sceneBuffers(this.scene).transforms.next() : undefined;
-    this.meshes[0].gpuVertices = mesh ? pg.meshBuffer(this.meshes[0]).next() : undefined;
+    for (const each of [this.meshes[0], this.meshes[DEFORMABLE]]) {
+      each.gpuVertices = mesh ? pg.meshBuffer(each).next() : undefined;
+    }
   }
 
   /** The graph's options for the world's layout, and the options of the views, which may be changed in place. */
@@ -174,6 +197,7 @@ export class Built {
       pg.brdfTable({ target: environment.brdf }),
       liftPass("lift objects", LIFT_OBJECTS, pg.sceneBuffers(scene).transforms.next()),
       liftPass("lift vertices", LIFT_VERTICES, pg.meshBuffer(this.meshes[0]).next()),
+      liftPass("lift rest pose", LIFT_VERTICES, pg.meshBuffer(this.meshes[DEFORMABLE]).next()),
       pg.fullscreenPass("feed", {
         target: this.feed,
         bindings: amount,

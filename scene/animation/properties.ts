@@ -1,0 +1,105 @@
+/** What a track can change, and how each is read and written. */
+
+import { isGraphResource } from "../graph_resource.ts";
+import type { MaterialState } from "../materials/material.ts";
+import { isImage } from "../materials/values.ts";
+import type { SceneObject } from "../scene_object.ts";
+
+/** One property of one object or material. */
+export interface Property {
+  readonly isRotation: boolean;
+  /** What it held when it was looked up. Unset if it was left at its default. */
+  readonly rest: ArrayLike<number> | undefined;
+  write(value: Float64Array): void;
+  /** Puts back what it held. */
+  restore(): void;
+}
+
+/** The numbers in each field that can be animated. */
+const FIELDS: Readonly<Record<string, Readonly<Record<string, number>>>> = {
+  light: { color: 3, intensity: 1, range: 1, innerAngle: 1, outerAngle: 1, angularDiameter: 1 },
+  camera: { fov: 1, height: 1, near: 1, far: 1 },
+};
+
+function transformProperty(object: SceneObject, name: "position" | "rotation" | "scale"): Property {
+  const rest = Float64Array.from(object[name]);
+  const length = Math.hypot(...rest);
+  function write(v: Float64Array): void {
+    if (object.removed) return;
+    if (name === "rotation") object.setRotation(v[0], v[1], v[2], v[3]);
+    else if (name === "position") object.setPosition(v[0], v[1], v[2]);
+    else object.setScale(v[0], v[1], v[2]);
+  }
+  const isRotation = name === "rotation";
+  return { isRotation, rest: isRotation ? rest.map((x) => x / length) : rest, write, restore: () => write(rest) };
+}
+
+/** A property that takes a number or a list of them. A list that is too short leaves the rest as it was. */
+function plainProperty(held: unknown, set: (value: unknown) => void): Property {
+  const isList = typeof held === "object";
+  const rest = isList ? Array.from(held as ArrayLike<number>) : [Number(held)];
+  return {
+    isRotation: false,
+    rest: held === undefined ? undefined : rest,
+    write: (value) => set(value.length === 1 && !isList ? value[0] : [...value, ...rest.slice(value.length)]),
+    restore: () => set(held),
+  };
+}
+
+function morphProperty(object: SceneObject, index: string | undefined, width: number): Property | string {
+  const weights = object.morphWeights;
+  const needed = index === undefined ? width : Number(index) + 1;
+  if (needed > weights.length) return `its mesh has ${weights.length} morph targets`;
+  if (index !== undefined && width !== 1) return "one weight takes one number";
+  return plainProperty(index === undefined ? weights : weights[needed - 1], (value) => {
+    if (object.removed) return;
+    if (index === undefined) object.morphWeights = value as number[];
+    else object.morphWeights = object.morphWeights.with(needed - 1, value as number);
+  });
+}
+
+/** Looks up the property of an object that is to take values of `width` numbers, or says why it cannot. */
+export function objectProperty(object: SceneObject, path: string, width: number): Property | string {
+  if (path === "position" || path === "rotation" || path === "scale") return transformProperty(object, path);
+  if (path === "visible") {
+    return plainProperty(object.visible, (value) => {
+      if (!object.removed) object.visible = Number(value) >= 0.5;
+    });
+  }
+  const [part, field] = path.split(".");
+  if (/^morphWeights(\.\d+)?$/.test(path)) return morphProperty(object, field, width);
+  if ((part !== "light" && part !== "camera") || !Object.hasOwn(FIELDS[part], field)) {
+    const fields = Object.entries(FIELDS).flatMap(([part, all]) => Object.keys(all).map((name) => `${part}.${name}`));
+    return `a track can change its position, rotation, scale, visible, morphWeights, ${fields.join(", ")}`;
+  }
+  const owner = object[part];
+  if (!owner) return `it has no ${part}`;
+  if (width !== FIELDS[part][field]) return `that takes ${FIELDS[part][field]} numbers, and the track has ${width}`;
+  return plainProperty(Reflect.get(owner, field), (value) => Reflect.set(owner, field, value));
+}
+
+function optionAt(options: unknown, names: readonly string[]): unknown {
+  return names.reduce((holder, name) => Object(holder)[name], options);
+}
+
+/** A copy of some options with one replaced, however deep. A map that is a bare image takes its long form. */
+function withOption(options: unknown, [name, ...deeper]: readonly string[], value: unknown): object {
+  const fields = (isImage(options) || isGraphResource(options) ? { image: options } : options) as object;
+  const field = deeper.length ? withOption(Reflect.get(fields, name), deeper, value) : value;
+  return Object.freeze({ ...fields, [name]: field });
+}
+
+/** Looks up an option of a material, or says why it cannot. */
+export function materialProperty(material: MaterialState, path: string): Property | string {
+  const names = path.split(".");
+  const holder = () => optionAt(material.options, names.slice(0, -1));
+  if (typeof holder() !== "object") return `it has no ${names.slice(0, -1).join(".")}`;
+  const held = optionAt(material.options, names);
+  const isNumbers = held === undefined || typeof held === "number" || Array.isArray(held) || ArrayBuffer.isView(held);
+  if (!isNumbers) return "that is no number, and no list of numbers";
+  return plainProperty(held, (value) => {
+    // An edit has passes drawn again, so a value that holds makes none. Nor does one for a map that has been taken away.
+    if (!holder() || String(optionAt(material.options, names)) === String(value)) return;
+    material.become(withOption(material.options, names, value));
+  });
+}
