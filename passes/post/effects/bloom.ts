@@ -29,28 +29,34 @@ const SMALLEST_SIDE = 4;
 
 /** A tent that reaches two texels of `image` each way, over the texels that `tap` gives. */
 const HALVE = /* wgsl */ `
+fn add_row(sum: vec4f, columns: vec4i, row: i32, weights: vec4f) -> vec4f {
+  return sum + weights.x * tap(vec2i(columns.x, row)) + weights.y * tap(vec2i(columns.y, row)) +
+    weights.z * tap(vec2i(columns.z, row)) + weights.w * tap(vec2i(columns.w, row));
+}
+
 @fragment fn main(in: Pixel) -> @location(0) vec4f {
   let size = vec2i(textureDimensions(image));
   let centre = in.uv * vec2f(size);
   let first = vec2i(floor(centre - 1.5));
-  var sum = vec4f();
-  for (var y = 0; y < 4; y++) {
-    for (var x = 0; x < 4; x++) {
-      let at = first + vec2i(x, y);
-      let weight = (2 - abs(vec2f(at) + 0.5 - centre)) / 4;
-      sum += weight.x * weight.y * tap(clamp(at, vec2i(), size - 1));
-    }
-  }
-  return sum;
+  let x = first.x + vec4i(0, 1, 2, 3);
+  let y = first.y + vec4i(0, 1, 2, 3);
+  let across = (2 - abs(vec4f(x) + 0.5 - centre.x)) / 4;
+  let down = (2 - abs(vec4f(y) + 0.5 - centre.y)) / 4;
+  let columns = clamp(x, vec4i(), vec4i(size.x - 1));
+  let rows = clamp(y, vec4i(), vec4i(size.y - 1));
+  var sum = add_row(vec4f(), columns, rows.x, across * down.x);
+  sum = add_row(sum, columns, rows.y, across * down.y);
+  sum = add_row(sum, columns, rows.z, across * down.z);
+  return add_row(sum, columns, rows.w, across * down.w);
 }`;
 
 const BRIGHT_TAP = /* wgsl */ `
 fn tap(at: vec2i) -> vec4f {
   let inside = at - params.viewport.xy;
-  if (any(inside < vec2i()) || any(inside >= params.viewport.zw)) { return vec4f(); }
   let color = finite(textureLoad(image, at, 0), 1e30).rgb;
   let brightness = peak(color);
-  return vec4f(color / max(brightness, 1e-20) * max(min(brightness, params.limit) - params.threshold, 0), 1);
+  let bright = color / max(brightness, 1e-20) * max(min(brightness, params.limit) - params.threshold, 0);
+  return select(vec4f(), vec4f(bright, 1), all(inside >= vec2i()) & all(inside < params.viewport.zw));
 }`;
 
 const WIDER_TAP = /* wgsl */ `fn tap(at: vec2i) -> vec4f { return textureLoad(image, at, 0) * params.spread; }`;

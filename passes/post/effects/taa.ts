@@ -65,7 +65,7 @@ export function taa({ camera, velocity, depth, frames = 64 }: TaaOptions): Effec
   checkTexture("taa", { velocity }, /^rg(ba)?\d+float$/, "the texture in a scenePass's outputs: { velocity }");
   checkTexture("taa", { depth }, /^depth/, "the scene's depth texture");
   checkFrames("taa", frames);
-  const shader = accumulateShader(depth);
+  const [moving, still] = [true, false].map((isMoving) => accumulateShader(depth, { isMoving }));
 
   function vary(frame: number | undefined): void {
     camera.jitter = frame === undefined ? undefined : jitterAt(frame);
@@ -84,16 +84,16 @@ export function taa({ camera, velocity, depth, frames = 64 }: TaaOptions): Effec
         const { projection, viewport, reversedDepth } = camera.view(size);
         const inverse = mat4.invert([], projection)!;
         const params = {
-          sky_motion: context.state(SkyMotion, shader).advance(camera.matrices(viewport[2] / viewport[3]).skyRays),
+          sky_motion: context.state(SkyMotion, moving).advance(camera.matrices(viewport[2] / viewport[3]).skyRays),
           unproject: [10, 11, 14, 15].map((i) => inverse[i]),
           viewport,
           far_depth: reversedDepth ? 0 : 1,
           most_samples: MOVING_SAMPLES + Math.max(0, stillFrames - frames / 2),
-          is_still: Number(stillFrames > 0),
           is_settled: Number(stillFrames > frames),
           is_light: Number(!display),
         };
-        context.use(shader, { ...textures, params });
+        const shaders = context.preparing ? [moving, still] : [stillFrames > 0 ? still : moving];
+        for (const shader of shaders) context.use(shader, { ...textures, params });
         pass.draw(3);
       },
     });

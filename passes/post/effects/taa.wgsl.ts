@@ -9,12 +9,19 @@ const PARAMS = {
   viewport: "vec4f",
   far_depth: "f32",
   most_samples: "f32",
-  is_still: "u32",
   is_settled: "u32",
   is_light: "u32",
 } as const;
 
-const SOURCE = /* wgsl */ `
+/** A statement for each texel of a square, row by row. Written out, they cost a software adapter half as much as a loop. */
+function overSquare(side: number, statement: (x: number, y: number) => string): string {
+  return Array.from({ length: side * side }, (_, i) => statement(i % side, Math.floor(i / side))).join("\n  ");
+}
+
+// No branch goes by uniforms alone: lavapipe would compile the shader again for each draw.
+const SOURCE = /* @__PURE__ */ (() => /* wgsl */ `
+override IS_MOVING: bool;
+
 // A surface's velocity in pixels, its distance, and how much further off the surfaces around it lie.
 struct Motion { velocity: vec2f, distance: f32, spread: f32 }
 
@@ -26,11 +33,23 @@ fn inside(at: vec2i) -> vec2i {
   return clamp(at, box.xy, box.xy + box.zw - 1);
 }
 
-fn current(at: vec2i) -> vec4f { return finite(textureLoad(image, inside(at), 0), LARGEST_HALF); }
+// Four columns and four rows of the viewport, from a pixel on.
+struct Lines { x: vec4i, y: vec4i }
 
-// The texel under a pixel, in a texture of any size.
-fn texel_of(at: vec2i, size: vec2u) -> vec2u {
-  return vec2u((vec2f(at) + 0.5) / vec2f(textureDimensions(image)) * vec2f(size));
+fn lines_from(first: vec2i) -> Lines {
+  let box = vec4i(params.viewport);
+  let last = box.xy + box.zw - 1;
+  return Lines(
+    clamp(first.x + vec4i(0, 1, 2, 3), box.xxxx, last.xxxx),
+    clamp(first.y + vec4i(0, 1, 2, 3), box.yyyy, last.yyyy));
+}
+
+fn current(at: vec2i) -> vec4f { return finite(textureLoad(image, at, 0), LARGEST_HALF); }
+
+// The texels under some pixels, in a texture of any size.
+fn texels_of(lines: Lines, size: vec2u) -> Lines {
+  let pixels = vec2f(textureDimensions(image));
+  return Lines(vec4i((vec4f(lines.x) + 0.5) / pixels.x * f32(size.x)), vec4i((vec4f(lines.y) + 0.5) / pixels.y * f32(size.y)));
 }
 
 fn sky_velocity(position: vec2f) -> vec2f {
@@ -41,27 +60,34 @@ fn sky_velocity(position: vec2f) -> vec2f {
 }
 
 // Along the camera's axis.
-fn distance_at(at: vec2i) -> f32 {
-  let z = textureLoad(depth, texel_of(at, textureDimensions(depth)), 0).r;
-  if (z == params.far_depth) { return LARGEST_HALF; }
-  let point = params.unproject.xy * z + params.unproject.zw;
-  return clamp(-point.x / point.y, -60000, 60000);
+fn distance_of(z: f32, unproject: vec4f, far_depth: f32) -> f32 {
+  let point = unproject.xy * z + unproject.zw;
+  let distance = -point.x / point.y;
+  return select(select(60000, distance, distance < 60000), LARGEST_HALF, z == far_depth);
 }
 
 // That of the nearest surface around, so that a silhouette's soft edge moves with its object.
 fn motion_near(centre: vec2i) -> Motion {
-  var nearest = centre;
+  let pixels = lines_from(centre - 1);
+  let depths = texels_of(pixels, textureDimensions(depth));
+  let velocities = texels_of(pixels, textureDimensions(velocity));
+  let unproject = params.unproject;
+  let far_depth = params.far_depth;
+  var nearest = vec2i();
   var least = LARGEST_HALF;
-  var most = -LARGEST_HALF;
-  for (var i = 0; i < 9; i++) {
-    let at = inside(centre + vec2i(i % 3, i / 3) - 1);
-    let distance = distance_at(at);
-    if (distance < least) { nearest = at; }
-    least = min(least, distance);
-    most = max(most, distance);
-  }
+  var most = -60000.0;
+  ${
+  overSquare(3, (x, y) =>
+    `{
+    let distance = distance_of(textureLoad(depth, vec2i(depths.x[${x}], depths.y[${y}]), 0).r, unproject, far_depth);
+    nearest = select(nearest, vec2i(velocities.x[${x}], velocities.y[${y}]), distance < least);
+    least = select(least, distance, distance < least);
+    most = select(most, distance, distance > most);
+  }`)
+}
+  least = max(least, -60000);
   if (least == LARGEST_HALF) { return Motion(sky_velocity(vec2f(centre) + 0.5), least, 0); }
-  let uv = textureLoad(velocity, texel_of(nearest, textureDimensions(velocity)), 0).xy;
+  let uv = textureLoad(velocity, nearest, 0).xy;
   // By its bits, since a GPU may take every float to be finite. What moved that far has no history.
   let is_sane = (bitcast<vec2u>(uv) & vec2u(0x7fffffff)) <= vec2u(bitcast<u32>(2.0f));
   return Motion(select(vec2f(2), uv, is_sane) * vec2f(textureDimensions(image)), least, most - least);
@@ -73,34 +99,37 @@ fn catmull_rom(t: f32) -> vec4f {
 
 // A cubic filter, since a bilinear one would blur the mean a little more in every frame.
 fn last_mean_at(position: vec2f) -> vec4f {
-  let first = vec2i(floor(position - 0.5)) - 1;
+  let lines = lines_from(vec2i(floor(position - 0.5)) - 1);
   let across = catmull_rom(fract(position.x - 0.5));
   let down = catmull_rom(fract(position.y - 0.5));
   var sum = vec4f();
-  for (var y = 0; y < 4; y++) {
-    for (var x = 0; x < 4; x++) {
-      sum += across[x] * down[y] * textureLoad(last_mean, inside(first + vec2i(x, y)), 0);
-    }
-  }
+  ${
+  overSquare(4, (x, y) =>
+    `sum += across[${x}] * down[${y}] * textureLoad(last_mean, vec2i(lines.x[${x}], lines.y[${y}]), 0);`)
+}
   return sum;
 }
 
-fn clamp_to_neighbors(color: vec4f, centre: vec2i) -> vec4f {
-  var low = vec4f(LARGEST_HALF);
-  var high = vec4f();
-  for (var i = 0; i < 9; i++) {
-    let neighbor = current(centre + vec2i(i % 3, i / 3) - 1);
+fn clamp_to_neighbors(color: vec4f, centre: vec2i, own: vec4f) -> vec4f {
+  let lines = lines_from(centre - 1);
+  var low = bitcast<vec4u>(own);
+  var high = low;
+  ${
+  overSquare(3, (x, y) =>
+    x === 1 && y === 1 ? "" : `{
+    let neighbor = bitcast<vec4u>(current(vec2i(lines.x[${x}], lines.y[${y}])));
     low = min(low, neighbor);
     high = max(high, neighbor);
-  }
-  return clamp(color, low, high);
+  }`)
+}
+  return clamp(color, bitcast<vec4f>(low), bitcast<vec4f>(high));
 }
 
 fn compressed(color: vec4f) -> vec4f { return vec4f(color.rgb / (1 + peak(color.rgb) / coverage(color)), color.a); }
 
 // Light is averaged as a tone map would show it, or one bright sample would fill its pixel.
 fn blend(past: vec4f, now: vec4f, share: f32) -> vec4f {
-  if (params.is_light == 0 || all(past == now)) { return past + (now - past) * share; }
+  if ((params.is_light == 0) | all(past == now)) { return past + (now - past) * share; }
   let mean = mix(compressed(past), compressed(now), share);
   let expanded = mean.rgb / max(1 - peak(mean.rgb) / coverage(mean), 1e-7);
   let most = max(peak(past.rgb), peak(now.rgb));
@@ -112,44 +141,62 @@ fn rounded(color: vec4f) -> vec4f {
   return bitcast<vec4f>((bitcast<vec4u>(min(color, vec4f(LARGEST_HALF))) + 0x1000) & vec4u(0xffffe000));
 }
 
-// Whether the last frame's mean is of another surface, which has moved off this one: one that was nearer, or one that
-// moved otherwise and is still to be found a little further on its way. Another velocity alone may be the camera's jerk.
-fn was_covered(at: vec2i, now: Motion, last_velocity: vec2f, last_distance: f32) -> bool {
-  if (last_distance < now.distance - 0.02 * abs(now.distance) - now.spread) { return true; }
-  let slip = last_velocity - now.velocity;
-  if (length(slip) < 0.05) { return false; }
-  let further_on = motion_near(at + vec2i(round(slip + 1.5 * normalize(slip))));
-  let could_cover = further_on.distance <= now.distance + 0.02 * abs(now.distance);
-  return could_cover && length(further_on.velocity - last_velocity) < 0.5 * length(slip);
+// A pixel's motion, and what it has of the last frame: its velocity, its distance and its number of samples, if any.
+struct Track { now: Motion, last: vec4f }
+
+// The last frame's mean is dropped if it is of another surface, which has moved off this one: one that was nearer, or one
+// that moved otherwise and is still to be found a little further on its way. Another velocity alone may be the camera's
+// jerk. Few pixels have to look further on, and a loop spares the others that on every adapter.
+fn track_of(at: vec2i) -> Track {
+  var track: Track;
+  var is_further_on = false;
+  var place = at;
+  loop {
+    let found = motion_near(place);
+    if (is_further_on) {
+      let slip = length(track.last.xy - track.now.velocity);
+      let could_cover = found.distance <= track.now.distance + 0.02 * abs(track.now.distance);
+      if (could_cover & (length(found.velocity - track.last.xy) < 0.5 * slip)) { track.last.w = 0; }
+      break;
+    }
+    let now = Motion(select(vec2f(), found.velocity, IS_MOVING), found.distance, found.spread);
+    let was_at = vec2i(floor(vec2f(at) + 0.5 - now.velocity));
+    let last = textureLoad(last_motion, inside(was_at), 0);
+    let was_nearer = last.z < now.distance - 0.02 * abs(now.distance) - now.spread;
+    let is_lost = any(was_at != inside(was_at)) | (IS_MOVING & was_nearer);
+    track = Track(now, vec4f(last.xyz, select(last.w, 0, is_lost)));
+    let slip = last.xy - now.velocity;
+    is_further_on = IS_MOVING & (track.last.w > 0) & (length(slip) >= 0.05);
+    place = at + vec2i(round(slip + 1.5 * normalize(slip)));
+    if (!is_further_on) { break; }
+  }
+  return track;
 }
 
 @fragment fn main(in: Pixel) -> Accumulated {
   let at = vec2i(in.position.xy);
-  if (any(at != inside(at))) { return Accumulated(textureLoad(image, at, 0), vec4f()); }
-  let now = current(at);
-  let is_moving = params.is_still == 0;
+  let given = textureLoad(image, at, 0);
+  if (any(at != inside(at))) { return Accumulated(given, vec4f()); }
+  let now = finite(given, LARGEST_HALF);
+  let track = track_of(at);
+  let motion = track.now;
+  if (!(track.last.w > 0)) { return Accumulated(now, vec4f(motion.velocity, motion.distance, 1)); }
 
-  var motion = motion_near(at);
-  if (!is_moving) { motion.velocity = vec2f(); }
-  let before = in.position.xy - motion.velocity;
-  let was_at = vec2i(floor(before));
-  let last = textureLoad(last_motion, inside(was_at), 0);
-  let has_history = all(was_at == inside(was_at)) && last.w > 0;
-  if (!has_history || (is_moving && was_covered(at, motion, last.xy, last.z))) {
-    return Accumulated(now, vec4f(motion.velocity, motion.distance, 1));
+  var past: vec4f;
+  if (IS_MOVING) {
+    past = clamp_to_neighbors(last_mean_at(in.position.xy - motion.velocity), at, now);
+  } else {
+    past = textureLoad(last_mean, at, 0);
   }
-
-  var past = textureLoad(last_mean, at, 0);
-  if (params.is_settled != 0) { return Accumulated(past, last); }
-  if (is_moving) { past = clamp_to_neighbors(last_mean_at(before), at); }
-  let samples = min(last.w + 1, params.most_samples);
+  let samples = min(track.last.w + 1, params.most_samples);
   var mean = blend(past, now, 1 / samples);
   if (any(mean != past)) { mean = rounded(mean); }
-  return Accumulated(mean, vec4f(motion.velocity, motion.distance, samples));
-}`;
+  let is_settled = params.is_settled != 0;
+  return Accumulated(select(mean, past, is_settled), select(vec4f(motion.velocity, motion.distance, samples), track.last, is_settled));
+}`)();
 
-/** Adds a frame to the running mean. */
-export function accumulateShader(depth: Texture) {
+/** Adds a frame to the running mean, while things move or while they are still. */
+export function accumulateShader(depth: Texture, { isMoving }: { isMoving: boolean }) {
   return {
     name: "taa",
     include: [fullscreenVertex, light],
@@ -162,6 +209,7 @@ export function accumulateShader(depth: Texture) {
       last_motion: LOADED,
       params: { uniform: PARAMS },
     },
+    constants: { IS_MOVING: isMoving },
     source: SOURCE,
   } as const;
 }
