@@ -1,6 +1,7 @@
 import { GraphError } from "../../../gpu/error.ts";
 import { dataBuffer } from "../../../graph/declare.ts";
 import { type Group, group } from "../../../graph/passes.ts";
+import type { Buffer } from "../../../graph/resources.ts";
 import type { Camera } from "../../../scene/camera.ts";
 import { ChangeWatch } from "../../../scene/change_watch.ts";
 import type { Bounds } from "../../../scene/mesh.ts";
@@ -11,7 +12,7 @@ import type { Lighting, LightingValues } from "../../scene/lighting.ts";
 import type { ScenePassOptions } from "../../scene/options.ts";
 import { NO_SHADOW, type ShadowRow } from "./light_space.ts";
 import { ShadowAtlas } from "./shadow_atlas.ts";
-import { MOST_CASCADES, SHADOW_ROW, shadowPiece } from "./shadows.wgsl.ts";
+import { MOST_CASCADES, MOST_SUNS, SHADOW_ROW, shadowPiece } from "./shadows.wgsl.ts";
 
 /** Describes the shadows of a scene's lights. */
 export interface ShadowOptions {
@@ -33,7 +34,6 @@ export interface ShadowOptions {
 
 /** WebGPU's default limit on the layers of a texture. */
 const MOST_LAMPS = 256;
-const MOST_SUNS = 8;
 
 const UNIT_BOX: Bounds = { min: [-1, -1, -1], max: [1, 1, 1] };
 
@@ -44,9 +44,33 @@ function mistakeIn({ scene, size = 2048, cascades = 1 }: ShadowOptions): string 
   if (!isCount) return `they have ${cascades} cascades. Use 1 to ${MOST_CASCADES}`;
 }
 
+/** A table of rows, and the buffer that holds it. */
+class Rows {
+  readonly table = new RowTable(SHADOW_ROW);
+  readonly buffer: Buffer;
+  /** Each row as it was last written. */
+  readonly #written: string[] = [];
+
+  constructor(name: string) {
+    const { table } = this;
+    table.reserve(MOST_SUNS);
+    this.buffer = dataBuffer(name, {
+      bytes: () => table.bytes,
+      revision: () => table.revision,
+      changes: (since) => table.changes(since),
+    });
+  }
+
+  /** A row that is as it was is left alone, so that its readers can rest. */
+  write(index: number, row: ShadowRow): void {
+    const text = row === NO_SHADOW ? "none" : JSON.stringify(row);
+    if (text !== this.#written[index]) this.table.write(index, row);
+    this.#written[index] = text;
+  }
+}
+
 /** Keeps the maps and their rows in step with a scene's lights. */
 class Shadows {
-  readonly rows = new RowTable(SHADOW_ROW);
   /** How many suns and lamps there are maps for. */
   shape = "";
   atlas!: ShadowAtlas;
@@ -58,18 +82,14 @@ class Shadows {
   /** The indices of the lights that cast. */
   #suns: number[] = [];
   #lamps: number[] = [];
-  /** By light: its row as it was last written. */
-  readonly #written: string[] = [];
-  readonly #buffer;
+  readonly #byLight: Rows;
+  readonly #bySun: Rows;
 
   constructor(name: string, options: ShadowOptions) {
     this.#name = name;
     this.#options = options;
-    this.#buffer = dataBuffer(`${name} rows`, {
-      bytes: () => this.rows.bytes,
-      revision: () => this.rows.revision,
-      changes: (since) => this.rows.changes(since),
-    });
+    this.#byLight = new Rows(`${name} rows`);
+    this.#bySun = new Rows(`${name} suns`);
   }
 
   /** Follows the lights alone, which is enough to know the textures. */
@@ -96,15 +116,21 @@ class Shadows {
     }
     this.#suns = suns;
     this.#lamps = lamps;
-    this.rows.reserve(rows.length);
-    for (let i = 0; i < rows.length; i++) if (lights[i].castsShadows === false) this.#write(i, NO_SHADOW);
+    this.#byLight.table.reserve(rows.length);
+    if (!suns.length) this.#bySun.write(0, NO_SHADOW);
+    for (let i = 0; i < rows.length; i++) if (lights[i].castsShadows === false) this.#byLight.write(i, NO_SHADOW);
 
     const shape = `${suns.length} ${lamps.length}`;
     if (shape === this.shape) return;
     const counts = { suns: suns.length, lamps: lamps.length, cascades: camera ? cascades : 1, size };
     this.shape = shape;
     this.atlas = new ShadowAtlas(this.#name, counts, this.#options);
-    this.values = { rows: this.#buffer, sun_maps: this.atlas.sunMaps, lamp_maps: this.atlas.lampMaps };
+    this.values = {
+      rows: this.#byLight.buffer,
+      suns: this.#bySun.buffer.as("uniform"),
+      sun_maps: this.atlas.sunMaps,
+      lamp_maps: this.atlas.lampMaps,
+    };
   };
 
   /** Follows all else too, and aims the maps. */
@@ -137,7 +163,9 @@ class Shadows {
     for (const camera of this.atlas.cameras) camera.exclude = contents.shadowless;
     this.#suns.forEach((light, i) => {
       const { direction, spread } = rows[light];
-      this.#write(light, this.atlas.suns[i].fit({ direction, spread, bounds, viewer }));
+      const row = this.atlas.suns[i].fit({ direction, spread, bounds, viewer });
+      this.#byLight.write(light, row);
+      this.#bySun.write(i, row);
     });
     this.#lamps.forEach((light, i) => {
       const { position, direction, cone, inverse_range_squared } = rows[light];
@@ -148,16 +176,9 @@ class Shadows {
         range: inverse_range_squared ** -0.5,
         bounds,
       };
-      this.#write(light, this.atlas.lamps[i].fit(setting));
+      this.#byLight.write(light, this.atlas.lamps[i].fit(setting));
     });
   };
-
-  /** A row that is as it was is left alone, so that its readers can rest. */
-  #write(light: number, row: ShadowRow): void {
-    const text = row === NO_SHADOW ? "none" : JSON.stringify(row);
-    if (text !== this.#written[light]) this.rows.write(light, row);
-    this.#written[light] = text;
-  }
 }
 
 /**

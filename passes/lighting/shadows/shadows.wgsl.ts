@@ -9,6 +9,7 @@ import { sceneLights } from "../../../shaders/lib/lights.wgsl.ts";
 import { type ShaderInfo, shaderInfo } from "../../../shaders/shader_info.ts";
 
 export const MOST_CASCADES = 8;
+export const MOST_SUNS = 8;
 
 /** How a light's map is laid out. */
 export const KIND = { none: 0, sun: 1, spot: 2, point: 3 } as const;
@@ -40,6 +41,22 @@ export const SHADOW_ROW = {
   }, MOST_CASCADES],
 } as const;
 
+/** The arguments for `in_light_space` that come from a row. */
+function axesOf(row: string): string {
+  return ["right", "up", "ahead", "anchor", "remainder"].map((field) => `${row}.${field}`).join(", ");
+}
+
+const SEARCH_TAPS = 12;
+
+/** A statement for each tap of a spiral in the unit disc. Written out, they cost a software adapter half as much as a loop. */
+function searchTaps(statement: (tap: { offset: number[]; share: number }) => string): string {
+  return Array.from({ length: SEARCH_TAPS }, (_, i) => {
+    const share = 1 - i / SEARCH_TAPS;
+    const angle = i * Math.PI * (3 - Math.sqrt(5));
+    return statement({ offset: [share * Math.cos(angle), share * Math.sin(angle)], share });
+  }).join("\n    ");
+}
+
 /** Declares `shadow`. */
 export const shadowPiece: ShaderInfo = /* @__PURE__ */ (() =>
   shaderInfo({
@@ -47,13 +64,14 @@ export const shadowPiece: ShaderInfo = /* @__PURE__ */ (() =>
     include: [sceneLights],
     bindings: {
       rows: { storage: [SHADOW_ROW] },
+      // The rows of the suns again. Every pixel reads most of one, which costs far less from a uniform.
+      suns: { uniform: { rows: [SHADOW_ROW, MOST_SUNS] } },
       sun_maps: { texture: "2d-array", sample: "depth" },
       lamp_maps: { texture: "2d-array", sample: "depth" },
       texels: { sampler: "nearest" },
       nearer: { sampler: { compare: "greater-equal", magFilter: "linear", minFilter: "linear" } },
     },
     source: /* wgsl */ `
-const SEARCH_TAPS = 12;
 const FILTER_TAPS = 32;
 // A turn by the golden angle, which spreads any number of taps evenly.
 const GOLDEN_TURN = mat2x2f(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
@@ -96,11 +114,12 @@ fn cubic_weights(t: f32) -> vec4f {
 fn add_texels(sum: Neighbours, r: Receiver, z: f32, stored: vec4f, corner: vec2f, wx: vec2f, wy: vec2f) -> Neighbours {
   let plane = r.slope.x * (corner.x + vec4f(0, 1, 1, 0)) + r.slope.y * (corner.y + vec4f(1, 1, 0, 0));
   let distances = z - stored;
-  let is_blocked = distances + clamp(plane, vec4f(-r.allowance), vec4f()) > vec4f();
+  let is_blocked = (distances > vec4f()) & ((distances > -plane) | (distances > vec4f(r.allowance)));
   let weights = select(vec4f(), wx.xyyx * wy.yyxx, is_blocked);
-  let near = select(vec4f(1e30), distances, is_blocked);
-  let nearest = min(min(near.x, near.y), min(near.z, near.w));
-  return Neighbours(sum.lit - dot(weights, vec4f(1)), sum.distances + dot(weights, max(distances, vec4f())), min(sum.nearest, nearest));
+  // Positive floats compare as their bits do, which is quicker.
+  let near = bitcast<vec4u>(select(vec4f(sum.nearest), distances, is_blocked));
+  let nearest = bitcast<f32>(min(bitcast<u32>(sum.nearest), min(min(near.x, near.y), min(near.z, near.w))));
+  return Neighbours(sum.lit - dot(weights, vec4f(1)), sum.distances + dot(weights, distances), nearest);
 }
 
 // Four texels' z. A lamp's map holds its reciprocal.
@@ -133,44 +152,49 @@ fn hard_shadow(sum: Neighbours, r: Receiver) -> f32 {
 }
 
 // The mean distance of the blockers that the sun's disc may reach (Fernando, "Percentage-closer soft shadows", 2005).
-fn blocker_distance(light: u32, layer: u32, r: Receiver, at: vec2f, z: f32, texel: vec2f, sum: Neighbours) -> f32 {
-  let spread = rows[light].tangent;
-  let decode = rows[light].decode;
-  let reach = 1.25 * spread * max(z - rows[light].front, 0);
-  let last = vec2f(textureDimensions(sun_maps)) - 1;
-  var weight = 4 * (1 - sum.lit);
-  var distances = 4 * sum.distances;
-  var direction = vec2f(1, 0);
-  var taps = select(0, SEARCH_TAPS, reach > min(texel.x, texel.y));
-  loop {
-    let radius = reach * f32(taps) / SEARCH_TAPS;
-    let offset = direction * radius / texel;
-    let stored = textureLoad(sun_maps, vec2u(clamp(at + offset, vec2f(), last)), layer, 0) * decode.x + decode.y;
-    let distance = z - stored;
-    let counts = taps > 0 && 2 * spread * distance > radius && distance + min(dot(r.slope, offset), 0) > dot(abs(r.slope), vec2f(1));
-    weight += select(0.0, 1.0, counts);
-    distances += select(0, distance, counts);
-    direction = GOLDEN_TURN * direction;
-    taps--;
-    if (taps <= 0) { break; }
+fn blocker_distance(sun: u32, layer: u32, r: Receiver, at: vec2f, z: f32, texel: vec2f, sum: Neighbours) -> f32 {
+  let spread = suns.rows[sun].tangent;
+  let decode = suns.rows[sun].decode;
+  let reach = 1.25 * spread * max(z - suns.rows[sun].front, 0);
+  let last = vec2i(textureDimensions(sun_maps)) - 1;
+  let margin = dot(abs(r.slope), vec2f(1));
+  let reach_in_texels = reach / texel;
+  // The sum of the distances, and of their weights.
+  var found = 4 * vec2f(sum.distances, 1 - sum.lit);
+  if (reach > min(texel.x, texel.y)) {
+    ${
+      searchTaps(({ offset, share }) =>
+        `{
+      let offset = vec2f(${offset}) * reach_in_texels;
+      let distance = z - (textureLoad(sun_maps, clamp(vec2i(at + offset), vec2i(), last), layer, 0) * decode.x + decode.y);
+      let is_above = (distance > margin) & (distance + dot(r.slope, offset) > margin);
+      found += select(vec2f(), vec2f(distance, 1), is_above & (2 * spread * distance > reach * ${share}));
+    }`
+      )
+    }
   }
-  return distances / max(weight, 1e-6);
+  return found.x / max(found.y, 1e-6);
 }
 
 // The share of a disc of that radius, in texels, that is lit.
-fn soft_shadow(light: u32, layer: u32, r: Receiver, at: vec2f, z: f32, radius: vec2f, is_needed: bool) -> f32 {
-  let decode = rows[light].decode;
+fn soft_shadow(sun: u32, layer: u32, r: Receiver, at: vec2f, z: f32, radius: vec2f, is_needed: bool) -> f32 {
+  let decode = suns.rows[sun].decode;
   let to_uv = 1 / vec2f(textureDimensions(sun_maps));
   // The sun is never steeper on the plane than its own radius, and a tap also reads the texels beside it.
-  let slope = r.slope * min(1, r.texel / (2 * rows[light].tangent * length(r.slope) + 1e-30));
+  let slope = r.slope * min(1, r.texel / (2 * suns.rows[sun].tangent * length(r.slope) + 1e-30));
   let margin = dot(abs(slope), vec2f(1));
+  // The same in the map's own units. Its depth grows toward the sun.
+  let level = (z - margin - decode.y) / decode.x;
+  let rise = slope * radius / decode.x;
+  let centre = at * to_uv;
+  let reach = radius * to_uv;
   var lit = 0.0;
   var direction = vec2f(1, 0);
   var taps = select(0, FILTER_TAPS, is_needed);
   loop {
-    let offset = direction * sqrt(max(f32(taps) - 0.5, 0) / FILTER_TAPS) * radius;
-    let depth = (z + min(dot(slope, offset), 0) - margin - decode.y) / decode.x;
-    lit += textureSampleCompareLevel(sun_maps, nearer, (at + offset) * to_uv, layer, max(depth, 0));
+    let offset = direction * sqrt(saturate((f32(taps) - 0.5) / FILTER_TAPS));
+    let depth = saturate(level + saturate(dot(rise, offset)));
+    lit += textureSampleCompareLevel(sun_maps, nearer, centre + offset * reach, layer, depth);
     direction = GOLDEN_TURN * direction;
     taps--;
     if (taps <= 0) { break; }
@@ -179,31 +203,31 @@ fn soft_shadow(light: u32, layer: u32, r: Receiver, at: vec2f, z: f32, radius: v
 }
 
 // Positions and normals are in light space, with y down the map.
-fn cascade_shadow(light: u32, cascade: u32, position: vec3f, normal: vec3f) -> f32 {
-  let rect = rows[light].cascades[cascade].rect;
-  let layer = rows[light].layer + cascade;
+fn cascade_shadow(sun: u32, cascade: u32, position: vec3f, normal: vec3f) -> f32 {
+  let rect = suns.rows[sun].cascades[cascade].rect;
+  let layer = suns.rows[sun].layer + cascade;
   let size = vec2f(textureDimensions(sun_maps));
   let texel = 2 * rect.zw / size;
   let r = receiver_of(normal.xy, -normal.z, texel);
   let lifted = position + r.lift * normal;
   let at = (lifted.xy - rect.xy) / texel + size / 2;
   // Nothing lies beyond the far plane, at which an empty texel is.
-  let z = min(lifted.z, rows[light].decode.y);
+  let z = min(lifted.z, suns.rows[sun].decode.y);
 
-  let sum = neighbours_of(sun_maps, layer, rows[light].decode, false, r, at, z);
-  let radius = rows[light].tangent * blocker_distance(light, layer, r, at, z, texel, sum) / texel;
+  let sum = neighbours_of(sun_maps, layer, suns.rows[sun].decode, false, r, at, z);
+  let radius = suns.rows[sun].tangent * blocker_distance(sun, layer, r, at, z, texel, sum) / texel;
   let softness = smoothstep(1, 2.5, max(radius.x, radius.y));
-  let soft = soft_shadow(light, layer, r, at, z, max(radius, vec2f(1)), softness > 0);
+  let soft = soft_shadow(sun, layer, r, at, z, max(radius, vec2f(1)), softness > 0);
   return select(1, mix(hard_shadow(sum, r), soft, softness), all(at > vec2f()) && all(at < size));
 }
 
 // Takes the finest cascade that holds the point, and toward its rim fades to the next.
-fn sun_shadow(light: u32, position: vec3f, normal: vec3f) -> f32 {
-  let last = rows[light].last;
+fn sun_shadow(sun: u32, position: vec3f, normal: vec3f) -> f32 {
+  let last = suns.rows[sun].last;
   var cascade = 0u;
   var share = 1.0;
   loop {
-    let sphere = rows[light].cascades[cascade].sphere;
+    let sphere = suns.rows[sun].cascades[cascade].sphere;
     share = select(saturate(8 - 8 * distance(position, sphere.xyz) / sphere.w), 1, cascade == last);
     if (share > 0) { break; }
     cascade++;
@@ -211,7 +235,7 @@ fn sun_shadow(light: u32, position: vec3f, normal: vec3f) -> f32 {
   var lit = 0.0;
   var left = 1.0;
   loop {
-    lit += share * cascade_shadow(light, cascade, position, normal);
+    lit += share * cascade_shadow(sun, cascade, position, normal);
     left -= share;
     share = left;
     cascade++;
@@ -252,14 +276,26 @@ fn lamp_shadow(light: u32, position: vec3f, normal: vec3f) -> f32 {
   return hard_shadow(sum, r);
 }
 
+// A point's position and its triangle's normal, in light space.
+fn in_light_space(p: Point, right: vec3f, up: vec3f, ahead: vec3f, anchor: vec3f, remainder: vec3f) -> mat2x3f {
+  let basis = mat3x3f(right, -up, ahead);
+  return mat2x3f((p.relative + ((view.origin - anchor) - remainder)) * basis, p.face_normal * basis);
+}
+
+fn shadow_of_sun(sun: u32, p: Point) -> f32 {
+  let local = in_light_space(p, ${axesOf("suns.rows[sun]")});
+  return select(1, sun_shadow(sun, local[0], local[1]), suns.rows[sun].kind == ${KIND.sun});
+}
+
 fn shadow(light: u32, p: Point) -> f32 {
+  if (LIGHTING_SUN_ONLY) { return shadow_of_sun(0, p); }
   let kind = rows[light].kind;
-  let basis = mat3x3f(rows[light].right, -rows[light].up, rows[light].ahead);
-  let position = (p.relative + ((view.origin - rows[light].anchor) - rows[light].remainder)) * basis;
-  let normal = p.face_normal * basis;
   var lit = 1.0;
-  if (kind == ${KIND.sun}) { lit = sun_shadow(light, position, normal); }
-  if (!LIGHTING_SUN_ONLY && kind > ${KIND.sun}) { lit = lamp_shadow(light, position, normal); }
+  if (kind == ${KIND.sun}) { lit = shadow_of_sun(rows[light].layer / (rows[light].last + 1), p); }
+  if (kind > ${KIND.sun}) {
+    let local = in_light_space(p, ${axesOf("rows[light]")});
+    lit = lamp_shadow(light, local[0], local[1]);
+  }
   return lit;
 }`,
   }))();
