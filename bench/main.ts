@@ -3,7 +3,7 @@ import { cpus, totalmem } from "node:os";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { foxes } from "./suite/foxes.ts";
-import { FRAMES, graph, mirror, start } from "./suite/frames.ts";
+import { FRAMES, graph, lights, mirror, start } from "./suite/frames.ts";
 import { type Job, type Outcome, runJobs } from "./suite/jobs.ts";
 import { lit, truth } from "./suite/lit.ts";
 import { jobsOf, type Row, type Settings } from "./suite/rows.ts";
@@ -15,6 +15,7 @@ const SECTIONS: Record<string, (settings: Settings) => Row[]> = {
   foxes,
   start,
   lit,
+  lights,
   truth,
   graph,
   sky,

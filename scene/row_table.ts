@@ -36,6 +36,11 @@ export class RowTable<Row extends Struct> {
     return this.#words.u;
   }
 
+  /** How many rows it has room for. It doubles as needed. */
+  get capacity(): number {
+    return this.#pageStamps.length << PAGE_SHIFT;
+  }
+
   /** Makes room for so many rows. */
   reserve(count: number): void {
     let pages = this.#pageStamps.length;

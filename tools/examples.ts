@@ -4,6 +4,8 @@ export const EXAMPLES: Readonly<Record<string, string>> = {
   deferred: "A shadow map, a G-buffer, lighting, temporal accumulation, bloom and auto-exposure.",
   split_screen: "Two views of a monitor and a waving flag. What lies under the mouse is picked, and glows.",
   bloom: "A chain of effects: fog, an outline, TAA, auto-exposure, bloom, a tone map, a vignette and dither.",
+  mirrors: "A polished floor and water as planar mirrors, and balls that reflect the probe of their bay.",
+  many_lights: "A thousand moving lights, culled into clusters.",
   roughness: "Metal and plastic from smooth to rough, lit by the sky alone.",
   skybox: "A normal-mapped cube under a panorama.",
   animation: "Three copies of one skinned mesh, each at its own time. One morphs, and one fades between two clips.",

@@ -113,3 +113,14 @@ export function graph(settings: Settings): Row[] {
     must: atMost(15, "ours at 1,000", warm(1000)),
   }];
 }
+
+/** A frame with 1,000 small lights against one with 10, both with `lightClusters`. */
+export function lights(settings: Settings): Row[] {
+  const job = { script: "lights.ts", args: [`frames=${Math.min(3, settings.frames)}`], once: true };
+  const must = atMost(3, "ours with 10", field(job, "tenMs"));
+  return [
+    { measure: "Whole frame, 1,000 lights", unit: "ms", cells: { ours: field(job, "manyMs") }, must },
+    { measure: "Whole frame, 1,000 moving lights", unit: "ms", cells: { ours: field(job, "manyMovingMs") }, must },
+    { measure: "CPU a frame, 1,000 moving lights", unit: "ms", cells: { ours: field(job, "movingThreadMs") } },
+  ];
+}

@@ -79,3 +79,9 @@ export function splitLobe(alpha: number, wideFrom: number, variances: readonly n
     kernel: { sharpness, alpha2, integral },
   };
 }
+
+/** How many mips a prefiltered cube has. The roughest stops at 8 pixels, as a smaller one would show its texels. */
+export function specularMips(size: number): number {
+  const allMips = 32 - Math.clz32(size);
+  return Math.max(allMips - 3, Math.min(allMips, 3));
+}

@@ -5,6 +5,7 @@ import { BRDF_TABLE } from "./brdf_table.wgsl.ts";
 import { fullscreenPass } from "../post/fullscreen.ts";
 import type { Live } from "../live.ts";
 import { filterLobes, type Lobe } from "./lobes.ts";
+import { specularMips } from "./ggx.ts";
 import { checkCube, groupFor, type ResampleOptions } from "./resample.ts";
 import { refusal, type Sky, type Source, sourceOf } from "./source.ts";
 
@@ -116,9 +117,7 @@ export function skyLight(options: SkyLightOptions): SkyLight {
   const format = "rgba16float";
   const { name = (sky as Texture)?.resource ? `skyLight:${(sky as Texture).name}` : "skyLight" } = options;
   const source = sourceOf(sky, { name, action: "light with the sky", format, intensity });
-  // The roughest mip stops at 8 pixels, as a smaller one would show its texels.
-  const allMips = 32 - Math.clz32(size);
-  const mips = Math.max(allMips - 3, Math.min(allMips, 3));
+  const mips = specularMips(size);
   const specular = texture(`${name} specular`, { format, dimension: "cube", size, mips });
   const irradiance = texture(`${name} irradiance`, { format, dimension: "cube", size: IRRADIANCE_SIZE });
   const brdf = texture(`${name} brdf`, { format, size: 64 });

@@ -2,7 +2,7 @@ import { pbrBrdf } from "../../shaders/lib/brdf.wgsl.ts";
 import { builtInMaterial, type ShadedOptions } from "./built_in.ts";
 import type { MaterialMap } from "./maps.ts";
 import type { Material } from "./material.ts";
-import type { MaterialKind } from "./program.ts";
+import type { LightSources, MaterialKind } from "./program.ts";
 
 /** Describes a glTF metallic-roughness material. */
 export interface PbrOptions extends ShadedOptions {
@@ -18,20 +18,30 @@ export interface PbrOptions extends ShadedOptions {
   readonly occlusionStrength?: number;
 }
 
+function addIndirect({ hasEnvironment, hasReflections, diffuse, specular }: LightSources): string {
+  const irradiance = diffuse("p.normal");
+  if (hasEnvironment) {
+    return `radiance += pbr_indirect(p, ${specular("specular_ray(p)", "p.roughness")}, ${irradiance}) * p.occlusion;`;
+  }
+  if (!hasReflections) return `radiance += p.albedo * ${irradiance} * p.occlusion;`;
+  // The reflection takes the place of its share of the ambient light.
+  return /* wgsl */ `let dfg = fitted_dfg(saturate(dot(p.normal, p.to_eye)), p.roughness);
+    let reflectance = single_scattering(mix(vec3f(DIELECTRIC_F0), p.albedo, p.metallic), dfg);
+    let reflected = ${
+    specular("mix(reflect(-p.to_eye, p.normal), p.normal, p.roughness * p.roughness)", "p.roughness")
+  };
+    radiance += (max(p.albedo - reflectance, vec3f()) * ${irradiance} + reflectance * reflected) * p.occlusion;`;
+}
+
 const PBR: MaterialKind = {
   name: "pbrMaterial",
   maps: ["colorMap", "normalMap", "metallicRoughnessMap", "occlusionMap", "emissiveMap"],
   surface: /* wgsl */ `p.metallic = m.metallic; p.roughness = m.roughness;`,
   environment: "light",
   include: [pbrBrdf],
-  shade({ hasEnvironment, diffuse, specular, forEachLight }) {
-    const indirect = hasEnvironment
-      ? `pbr_indirect(p, ${specular("specular_ray(p)", "p.roughness")}, ${diffuse("p.normal")})`
-      : `p.albedo * ${diffuse("p.normal")}`;
-    return /* wgsl */ `
-    radiance += ${indirect} * p.occlusion;
-    ${forEachLight("pbr_direct(p, light)")}`;
-  },
+  shade: (sources) => /* wgsl */ `
+    ${addIndirect(sources)}
+    ${sources.forEachLight("pbr_direct(p, light)")}`,
 };
 
 /** glTF's metallic-roughness material, lit by the scene's lights and the pass's `environment`. */

@@ -10,9 +10,11 @@ import type { MapEncoding, MapName } from "./maps.ts";
 export interface LightSources {
   /** Whether the pass has an environment for it. If not, there is `view.ambient`. */
   readonly hasEnvironment: boolean;
+  /** Whether there is more to reflect than ambient light: an environment, a planar mirror or probes. */
+  readonly hasReflections: boolean;
   /** WGSL for what a white matte surface with some normal shows of the indirect light, before occlusion. */
   diffuse(normal: string): string;
-  /** With an environment: WGSL for what a GGX lobe about some ray gathers of it. */
+  /** With reflections: WGSL for what a GGX lobe about some ray gathers of them. */
   specular(ray: string, roughness: string): string;
   /** WGSL for what a perfect mirror shows along some ray, where its probe shows `light`. */
   mirrored(ray: string, light: string): string;

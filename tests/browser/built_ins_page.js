@@ -156,6 +156,18 @@ function* graphs() {
       scenePass({ scene: hooked, camera, target: frame, depth: depth.next(), lighting: [occlusion] }),
     ]];
   }
+  const floor = scene.add({ mesh: core.planeMesh(9), position: [0, -1, 0], material: core.pbrMaterial() });
+  scene.lights = [{ kind: "point", position: [0, 2, 2], range: 5 }];
+  for (const [samples, environment] of [[1, light], [4, undefined]]) {
+    const probes = [{ position: [0, 0, 2], box: { min: [-9, -9, -9], max: [9, 9, 9] } }];
+    const lighting = [
+      core.lightClusters({ scene }),
+      core.reflectionProbes({ scene, environment, probes, size: 8, objects: [floor] }),
+      core.planarMirror({ scene, environment, camera, object: floor, samples, objects: [floor] }),
+    ];
+    const passes = [light, ...lighting, scenePass({ scene, camera, target, depth, environment, lighting })];
+    yield [`clusters and reflections ${samples}`, [target], passes];
+  }
   yield ["deferred lighting", [target], [
     light,
     core.fullscreenPass("light", {

@@ -13,9 +13,10 @@ browserTest("Chromium compiles and runs every built-in shader", "built_ins_page.
     .filter((file) => file.endsWith(".wgsl.ts"))
     .filter((file) => !/post.(fuse|effects)/.test(file)); // effects_test.ts has these
   assert(files.length > 10);
+  const unprefixed = wgsl.replace(/\blighting\d+_/g, "");
   const missed = files.flatMap((file) =>
     [...Deno.readTextFileSync(join(ROOT, file)).matchAll(/\bfn \w+\(/g)]
-      .filter(([heading]) => !wgsl.includes(heading)).map(([heading]) => `${file}: ${heading}`)
+      .filter(([heading]) => !unprefixed.includes(heading)).map(([heading]) => `${file}: ${heading}`)
   );
   assertEquals(missed, [], "no graph in built_ins_page.js uses this WGSL");
 });

@@ -53,7 +53,7 @@ function startOf(dice: ReturnType<typeof chance>): World {
     excluded: [],
     intensity: 1,
     movedOnGpu: { objects: false, mesh: false },
-    layout: { samples: 1, phases: "whole", ...flags },
+    layout: { samples: 1, phases: "whole", reflections: false, ...flags },
     off: new Set(),
     size: [24, 16],
   };
@@ -195,7 +195,8 @@ async function run(device: GPUDevice, seed: number, steps: number): Promise<void
 
     light() {
       const light = { kind: pick(["point", "directional", "spot"]), position: numbers(3, 5), direction: numbers(3, 1) };
-      relight((lights) => lights.push(structuredClone(light) as pg.Light));
+      const range = pick([undefined, 3, 6]);
+      relight((lights) => lights.push(structuredClone({ ...light, range }) as pg.Light));
     },
     "light off": () => relight((lights) => lights.shift()),
     dim: () => relight((lights) => lights.forEach((light) => light.intensity = 0.7 * (light.intensity ?? 4))),
@@ -216,7 +217,9 @@ async function run(device: GPUDevice, seed: number, steps: number): Promise<void
 
     switch() {
       const name = pick(
-        [...frame.names].filter((name) => /^(sky|lines|probe|feed|prepass|occlusion|inset|lift)/.test(name)),
+        [...frame.names].filter((name) =>
+          /^(sky|lines|probe|feed|prepass|occlusion|inset|lift|lightC|reflect|planar)/.test(name)
+        ),
       );
       if (!world.off.delete(name)) world.off.add(name);
       graph.setEnabled(name, !world.off.has(name));
@@ -225,6 +228,7 @@ async function run(device: GPUDevice, seed: number, steps: number): Promise<void
     phases: () => relist({ phases: pick(["whole", "by hand", "scenePasses"]), secondView: often(0.3) }),
     targets: () => relist({ samples: pick([1, 1, 4]), outputs: often(0.5), reversedDepth: often(0.2) }),
     work: () => relist({ prepass: often(0.3), spread: often(0.3) }),
+    reflections: () => relist({ reflections: often(0.4) }),
     frame: () => graph.execute(),
     "another graph's frame": () => other.execute(),
     "a frame that fails"() {

@@ -1,6 +1,6 @@
 // The scene proof's own record of a world, and how to build a scene and a frame from it.
 import * as pg from "../../mod.ts";
-import { cubeOf } from "./stage.ts";
+import { cubeOf, QUAD } from "./stage.ts";
 
 export interface Thing {
   name: string;
@@ -37,6 +37,7 @@ export interface Layout {
   secondView: boolean;
   spread: boolean;
   reversedDepth: boolean;
+  reflections: boolean;
 }
 
 export interface World {
@@ -118,6 +119,7 @@ export class Built {
   readonly objects = new Map<Thing, pg.SceneObject>();
   readonly lines = new pg.DebugLines();
   readonly environment = { ...LIGHT, brdf: pg.texture("brdf", { format: "rgba16float", size: 4 }), intensity: 1 };
+  readonly mirror: pg.SceneObject;
   camera!: pg.Camera;
 
   constructor(readonly world: World) {
@@ -125,6 +127,8 @@ export class Built {
     this.meshes = world.meshes.map((options, i) => i === DEFORMABLE ? pg.deformableMesh(options) : pg.mesh(options));
     this.images = structuredClone(world.images);
     this.materials = world.recipes.map((recipe, i) => KINDS[i % KINDS.length](this.optionsOf(recipe)));
+    const polished = pg.pbrMaterial({ metallic: 1, roughness: 0.2 });
+    this.mirror = this.scene.add({ name: "mirror", mesh: QUAD, material: polished, position: [3, 0, -3], scale: 4 });
     for (const thing of world.things) this.add({ ...thing, parent: undefined }, thing);
     for (const [{ parent }, object] of this.objects) object.parent = parent && this.objects.get(parent);
     for (const thing of world.things) this.pose(thing);
@@ -178,6 +182,14 @@ export class Built {
     }
   }
 
+  reflections() {
+    const { scene, camera, environment, mirror: object } = this, lighting = [pg.lightClusters({ scene })];
+    const probes = [{ position: [0, 0, 2], box: { min: [-2, -2, -2], max: [2, 2, 3] } }];
+    lighting.push(pg.reflectionProbes({ scene, environment, lighting, probes, size: 4 }));
+    lighting.push(pg.planarMirror({ scene, environment, lighting, camera, object }));
+    return lighting;
+  }
+
   /** The graph's options for the world's layout, and the options of the views, which may be changed in place. */
   frame() {
     const { world, scene, environment, lines } = this, { samples, reversedDepth, ...layout } = world.layout;
@@ -219,11 +231,14 @@ export class Built {
       ? [pg.ambientOcclusion({ scene, camera, radius: layout.outputs ? 2 : undefined })]
       : [];
     passes.push(...occlusion);
+    this.mirror.visible = layout.reflections;
+    const reflections = layout.reflections ? this.reflections() : [];
+    passes.push(...reflections);
     const views: { background?: World["background"] }[] = [];
     const view = (more: Partial<pg.ScenePassOptions & pg.ScenePassesOptions>) => {
       const options = {
         ...{ scene, camera, probe, environment, background: world.background, target: color, depth, ...more },
-        lighting: occlusion,
+        lighting: [...occlusion, ...reflections],
         override: () => typeof world.override === "number" ? this.materials[world.override] : world.override,
         objects: () => world.selection ? this.objectsOf(world.selection) : scene.children,
       };

@@ -27,7 +27,10 @@ function forEachLight(writer: ShaderWriter, hook: Module | undefined, expression
   if (!lighting) return `for (var i = 0u; i < view.light_count; i++) { let light = incoming_at(i, p); ${add} }`;
   return /* wgsl */ `{
       let span = lighting_span(p);
-      for (var k = span.x; k < span.y; k++) { let i = lighting_index(k); let light = incoming_at(i, p); ${add} }
+      var k = span.x;
+      if (k < span.y) {
+        loop { let i = lighting_index(k); let light = incoming_at(i, p); ${add} k++; if (k >= span.y) { break; } }
+      }
     }`;
 }
 
@@ -37,12 +40,13 @@ export function lightSources(writer: ShaderWriter, { hasEnvironment, shadowHook 
   const isChained = !!lighting && !hasOwnProbe;
   return {
     hasEnvironment,
+    hasReflections: hasEnvironment || (isChained && lighting.steps.has("indirect_mirror")),
     diffuse(normal) {
       const light = hasEnvironment ? `diffuse_light(${normal})` : "view.ambient";
       return isChained ? `lighting_diffuse(p, ${normal}, ${light})` : light;
     },
     specular(ray, roughness) {
-      const light = `specular_light(p, ${ray}, ${roughness})`;
+      const light = hasEnvironment ? `specular_light(p, ${ray}, ${roughness})` : "view.ambient";
       return isChained ? `lighting_specular(p, ${ray}, ${roughness}, ${light})` : light;
     },
     mirrored: (ray, light) => isChained ? `lighting_mirror(p, ${ray}, ${light})` : light,
