@@ -40,7 +40,7 @@ export function sceneOfSolids(solids: readonly Solid[], { scale = 1, shift = 0, 
   return scene;
 }
 
-function distanceTo(solid: Solid, from: vec3, way: vec3): number {
+export function distanceTo(solid: Solid, from: vec3, way: vec3): number {
   if ("centre" in solid) {
     const offset = vec3.subtract([], solid.centre, from);
     const along = vec3.dot(offset, way);
@@ -82,19 +82,28 @@ function openness(solids: readonly Solid[], point: vec3, normal: vec3, radius: n
   return open / RAYS;
 }
 
-/** The openness of what each pixel shows, row by row; NaN where it shows nothing. */
-export function castRays(solids: readonly Solid[], camera: Camera, size: [number, number], radius: number): number[] {
+/** The first surface along a ray, if it meets any. */
+export function hitOf(solids: readonly Solid[], from: vec3, way: vec3): { point: vec3; normal: vec3 } | undefined {
+  const distances = solids.map((solid) => distanceTo(solid, from, way));
+  const nearest = Math.min(...distances);
+  if (nearest === Infinity) return undefined;
+  const point = vec3.scaleAndAdd([], from, way, nearest);
+  return { point, normal: normalOf(solids[distances.indexOf(nearest)], point) };
+}
+
+/** What each pixel shows, row by row. */
+export function hitsOf(solids: readonly Solid[], camera: Camera, size: [number, number]) {
   const [width, height] = size;
   const inverse = mat4.invert([], camera.matrices(width / height).viewProjection)!;
   return Array.from({ length: width * height }, (_, i) => {
     const ndc = [(2 * (i % width) + 1) / width - 1, 1 - (2 * Math.floor(i / width) + 1) / height];
     const [near, further] = [0, 0.9].map((z) => vec4.transformMat4([], [...ndc, z, 1], inverse))
       .map(([x, y, z, w]) => [x / w, y / w, z / w]);
-    const way = vec3.normalize([], vec3.subtract([], further, near));
-    const distances = solids.map((solid) => distanceTo(solid, near, way));
-    const nearest = Math.min(...distances);
-    if (nearest === Infinity) return NaN;
-    const point = vec3.scaleAndAdd([], near, way, nearest);
-    return openness(solids, point, normalOf(solids[distances.indexOf(nearest)], point), radius);
+    return hitOf(solids, near, vec3.normalize([], vec3.subtract([], further, near)));
   });
+}
+
+/** The openness of what each pixel shows; NaN where it shows nothing. */
+export function castRays(solids: readonly Solid[], camera: Camera, size: [number, number], radius: number): number[] {
+  return hitsOf(solids, camera, size).map((hit) => hit ? openness(solids, hit.point, hit.normal, radius) : NaN);
 }
