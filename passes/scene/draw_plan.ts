@@ -33,6 +33,11 @@ function traitsOf({ mesh }: Batch): string {
   return `${mesh.topology} ${mesh.colored} ${mesh.generatedTangents} ${isFlat(mesh)} ${gpuVerticesKey(mesh)}`;
 }
 
+/** Whether a batch's material runs WGSL that its user wrote, which may look at anything. */
+function hasUsersCode({ variant: { program } }: Batch): boolean {
+  return "shader" in program || !!program.hooks.displace || !!program.hooks.surface;
+}
+
 /** The plan of one pass. */
 export class DrawPlan {
   readonly setup: ScenePassSetup;
@@ -51,6 +56,8 @@ export class DrawPlan {
   reads: Reads = {};
   coverage: Coverage = "depth";
   untracked = false;
+  /** Whether the scene's lights can change what it draws. */
+  usesLights = true;
   /** Whether any of its draws goes from back to front. */
   hasSorted = false;
   readonly #optionsWatch = new ChangeWatch();
@@ -218,6 +225,8 @@ export class DrawPlan {
     this.draws = this.#select().filter(inPhase).map((batch) => this.#drawOf(batch)).filter(({ absent }) => !absent);
     this.coverage = COVERAGES.findLast((coverage) => this.draws.some((draw) => draw.coverage === coverage)) ?? "depth";
     this.untracked = this.draws.some(({ untracked }) => untracked);
+    this.usesLights = this.setup.targets.length > 0 || !!this.override.material ||
+      this.draws.some(({ batch }) => hasUsersCode(batch));
     this.hasSorted = this.draws.some(({ sorted }) => sorted);
     this.reads = this.#gatherReads();
   };

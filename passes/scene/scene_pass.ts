@@ -18,9 +18,9 @@ const TRANSPARENT = [0, 0, 0, 0] as const;
 function dependenciesOf(plan: DrawPlan, sight: Sight | undefined, size: Size): unknown[] {
   const { setup, tables, draws, override, environments, lighting, untracked } = plan;
   const { camera, views, values } = setup.options;
-  const list: unknown[] = [camera.revision, now(views), override.material];
-  if (sight) list.push(sight.revision(size), sight.usesLights && tables.lights.revision);
-  else list.push(draws, tables.contents.revision, tables.lights.revision, tables.imageRevision);
+  const list: unknown[] = [camera.revision, now(views), override.material, plan.usesLights && tables.lights.revision];
+  if (sight) list.push(sight.revision(size));
+  else list.push(draws, tables.contents.revision, tables.imageRevision);
   for (let i = 0; i < lighting.length; i++) list.push(valuesNow(lighting[i]));
   // A new object differs from every other, and so makes the pass run.
   if (untracked) list.push({});
@@ -51,7 +51,7 @@ function passOf(name: string, setup: ScenePassSetup): Pass {
   const plan = new DrawPlan(setup);
   const sight = setup.options.redrawFor === "in view" ? new Sight(plan) : undefined;
   return renderPass(name, {
-    covers: sight && plan.tables.allBuffers,
+    covers: sight ? plan.tables.allBuffers : [plan.tables.buffers.lights],
     color: colorTargetsOf(setup),
     depth: depthTargetOf(setup),
     writes: setup.writes,

@@ -11,8 +11,6 @@ import type { DrawPlan } from "./draw_plan.ts";
 
 /** What one pass has in view. */
 export class Sight {
-  /** Whether the scene's lights can change what it draws. */
-  usesLights = false;
   readonly #plan: DrawPlan;
   readonly #list = new DrawList();
   /** Whether to look again, and then whether the same objects are drawn in the same ways. */
@@ -48,7 +46,6 @@ export class Sight {
     const list = this.#list;
     const watch = this.#drawsWatch;
     let hasEdits = false;
-    this.usesLights = plan.setup.targets.length > 0;
     watch.begin();
     watch.seeAll(plan.setup.options.camera.exclude);
     watch.seeAll(now(plan.setup.options.objects));
@@ -60,7 +57,6 @@ export class Sight {
         watch.see(draw);
         watch.see(count);
         for (const { image } of draw.batch.variant.images) watch.see(imageRevision(image));
-        this.usesLights ||= !draw.bounded;
       }
     }
     watch.end(this.#noteChange);

@@ -82,7 +82,7 @@ gpuTest(
       const camera = new pg.Camera({ position: [0.4, 1.1, 0.5], target: [-1, 1, -1], fov: 110, near: 0.05 });
       // A map of 512 texels is too coarse for so wide a ground.
       if (ground > 100) scene.lights = [];
-      using graph = lit(device, scene, camera, { side: 96 });
+      using graph = lit(device, scene, camera, { side: 96, probes: ground > 100 ? 256 : 128 });
       const most = Math.max(...reds(await graph.settle()));
       assert(most < 1e-3, `on a ground of ${ground}, turned by ${turn}°: ${most}`);
     }

@@ -2,14 +2,14 @@ import { assert, assertEquals, assertThrows } from "@std/assert";
 import { vec3 } from "gl-matrix";
 import * as pg from "../../mod.ts";
 import { gpuTest } from "../../testing/mod.ts";
-import { bytesImage, shoot, stage } from "../scene/stage.ts";
+import { assertClose, bytesImage, shoot, stage } from "../scene/stage.ts";
 import { distanceTo, FLOOR, hitsOf, sceneOfSolids, type Solid, YARD } from "./occlusion_world.ts";
 
 const SIDE = 64, EYE = [3, 5, 7];
 const MATTE = { specular: [0, 0, 0] };
 
 const LIGHTS: Record<string, pg.Light> = {
-  "a high sun": { kind: "directional", direction: [-1, -2, -1] },
+  "a high sun": { kind: "directional", direction: [1, -2, 1] },
   "a low sun": { kind: "directional", direction: [-1, -0.15, -0.4] },
   "a sun overhead": { kind: "directional", direction: [0, -1, 0] },
   "a point": { kind: "point", position: [0.3, 1.7, 0.6] },
@@ -20,7 +20,7 @@ const LIGHTS: Record<string, pg.Light> = {
 
 /** By pixel, the share of its light that shadows leave; NaN where there is none to take. */
 async function shares(device: GPUDevice, scene: pg.Scene, camera: pg.Camera, options: Partial<pg.ShadowOptions> = {}) {
-  const shadows = pg.shadowMaps({ scene, camera, size: 1024, cascades: 2, ...options });
+  const shadows = pg.shadowMaps({ scene, camera, cascades: 2, ...options });
   const lit = await shoot(device, scene, { side: SIDE, camera });
   const shadowed = await shoot(device, scene, { side: SIDE, camera, before: [shadows], lighting: [shadows] });
   return Array.from(
@@ -43,6 +43,8 @@ for (const [name, light] of Object.entries(LIGHTS)) {
     // A pixel counts if the ray caster agrees with itself for 4 cm around it, on the surface's side.
     const expected = hitsOf(YARD, new pg.Camera({ position: EYE }), [SIDE, SIDE]).map((hit) => {
       if (!hit) return NaN;
+      // The outline of a ball's mesh lies a little within the ball.
+      if (vec3.dot(hit.normal, vec3.normalize([], vec3.subtract([], EYE, hit.point))) < 0.15) return NaN;
       const around = Array.from({ length: 27 }, (_, i) => {
         const step = [i % 3 - 1, Math.floor(i / 3) % 3 - 1, Math.floor(i / 9) - 1];
         vec3.scaleAndAdd(step, step, hit.normal, 0.01 + Math.max(0, -vec3.dot(step, hit.normal)));
@@ -174,7 +176,7 @@ gpuTest(
     scene.ambient = [1 / 3, 1 / 3, 1 / 3];
     assertEquals(along(await shoot(device, scene, { ...options, background: [1, 1, 1, 1] })), [1, 0.25, 0.25, 1]);
     const { at } = await shoot(device, scene, options);
-    assertEquals([at(4, 16)[3], +at(16, 16)[3].toFixed(2)], [0, 0.75]);
+    assertEquals([4, 16].map((x) => +at(x, 16)[3].toFixed(3)), [0, 0.75]);
   },
 );
 
@@ -188,9 +190,9 @@ gpuTest("a capture shows the shadows that lie behind the camera", async (device)
     position: [0, 2, 0],
     passes: (face) => [pg.scenePass({ ...face, scene, lighting: [shadows] })],
   });
-  using graph = new pg.RenderGraph(device, { size: [8, 8], passes: [shadows, capture], outputs: [probe] });
+  using graph = new pg.RenderGraph(device, { size: [8, 8], passes: [shadows, capture], outputs: [probe.layer(3)] });
   graph.execute();
-  const down = pg.toFloats(await graph.read(probe)).subarray(3 * 256 + 4 * 32);
+  const down = pg.toFloats(await graph.read(probe.layer(3))).subarray(4 * 32);
   assertEquals([0, 3, 4, 7].map((x) => +down[4 * x].toFixed(2)), [1, 0, 0, 1]);
 });
 
@@ -243,10 +245,11 @@ gpuTest("the edges of shadows stay where they are while the cascades follow the 
   assert(first.filter((x) => x > 0.1 && x < 0.5).length > 100, "there are edges");
   let redrawn = 0;
   for (let i = 1; i < 9; i++) {
-    viewer.position = [4 * Math.sin(i), 2, 6 * Math.cos(i)];
+    viewer.position = [3 * Math.sin(i), 2, 6 + 3 * Math.cos(i)];
+    viewer.target = [3 * Math.sin(i), 0, 3 * Math.cos(i)];
     const { floats } = await graph.shot();
     redrawn += Number(graph.lastFrame.some(({ name, ran }) => ran && name.endsWith("cascade 0")));
-    assert(floats.every((x, k) => Math.abs(x - first[k]) < 0.004));
+    assertClose([Math.max(...floats.map((x, k) => Math.abs(x - first[k])))], [0]);
   }
   assert(redrawn > 2);
 });

@@ -56,6 +56,7 @@ export const probeGrid: ShaderInfo = /* @__PURE__ */ (() =>
     source: /* wgsl */ `
 const FACE = ${FACE};
 const OCTAHEDRON = ${OCTAHEDRON};
+const UNSURE = 1e30f;
 
 fn luminance(color: vec3f) -> f32 { return dot(color, vec3f(0.2126, 0.7152, 0.0722)); }
 
@@ -101,6 +102,8 @@ fn cell_at(position: vec3f) -> Cell {
 
 fn corner_of(i: u32) -> vec3u { return vec3u(i, i >> 1, i >> 2) & vec3u(1); }
 
+fn corner_at(cell: Cell, i: u32) -> vec3f { return select(cell.low, cell.high, corner_of(i) > vec3u()); }
+
 fn probe_at(index: vec3u) -> u32 { return index.x + grid.counts.x * (index.y + grid.counts.y * index.z); }
 
 // How much of a point a probe sees, by the four texels around it. It is exactly 1 only if all of them do. The point is
@@ -120,49 +123,91 @@ fn visibility(planes: texture_2d_array<f32>, row: vec3u, offset: vec3f, p: Point
   return select(1, 0.999 * dot(weights, vec4f(!hidden)), any(hidden));
 }
 
+// Whether a probe finds a wall in the way of some offset. If it meets a surface at a glancing angle, it looks again above that.
+fn is_walled_off(planes: texture_2d_array<f32>, row: vec3u, offset: vec3f) -> bool {
+  let first = textureLoad(planes, row.xy + vec2u(cube_place(offset) + 0.5), row.z, 0).xyz;
+  let above = safe_normalize(offset) - safe_normalize(first) * (2.0 / FACE);
+  let second = textureLoad(planes, row.xy + vec2u(cube_place(above) + 0.5), row.z, 0).xyz;
+  return max(dot(first, offset), dot(second, offset)) > 1;
+}
+
 // The eight probes around a point, with weights that add up to 1, or to less if hardly any of them sees it.
 struct Blend {
   first: vec3u,
   weights: array<f32, 8>,
+  // What the weights added up to at first.
+  sum: f32,
   // Their mean in the direction of its normal.
   diffuse: vec4f,
 }
 
-// \`planes\` has its faces from \`column\` on, and \`light\` its irradiance from 0 on. With no \`room\`, it is not worked out.
-fn blend_at(planes: texture_2d_array<f32>, column: u32, light: texture_2d_array<f32>, position: vec3f, p: Point, room: f32) -> Blend {
+fn blend_once(planes: texture_2d_array<f32>, column: u32, light: texture_2d_array<f32>, position: vec3f, p: Point, room: f32) -> Blend {
   let cell = cell_at(position);
   let t = saturate((position - cell.low) / (cell.high - cell.low));
   let place = octahedral_place(p.normal);
   var blend: Blend;
   blend.first = cell.first;
   var values: array<vec4f, 8>;
-  var brightest_sure = -1.0;
+  // For each probe that is sure to see the point, how far away it is; and the nearest of those.
+  var sure: array<f32, 8>;
+  var nearest = 0u;
+  var least = UNSURE;
   var i = select(7u, 0u, room > 0);
   loop {
-    let corner = corner_of(i);
-    let row = row_of(probe_at(cell.first + corner));
-    let offset = position - select(cell.low, cell.high, corner > vec3u());
-    let shares = select(1 - t, t, corner > vec3u()) + 0.001;
+    let row = row_of(probe_at(cell.first + corner_of(i)));
+    let offset = position - corner_at(cell, i);
+    let shares = select(1 - t, t, corner_of(i) > vec3u()) + 0.001;
     let facing = saturate(0.25 - 4 * dot(safe_normalize(offset), p.normal));
     let seen = visibility(planes, row + vec3u(column, 0, 0), offset, p, room);
-    let value = sample_row(light, row, place);
-    values[i] = value;
+    let away = select(UNSURE, length(offset), seen == 1 && facing > 0.25);
+    values[i] = sample_row(light, row, place);
     blend.weights[i] = shares.x * shares.y * shares.z * (facing * facing + 0.001) * seen * seen;
-    brightest_sure = max(brightest_sure, select(-1, luminance(value.rgb), seen == 1 && facing > 0.25));
+    sure[i] = away;
+    nearest = select(nearest, i, away < least);
+    least = min(least, away);
     i++;
     if (i == 8) { break; }
   }
 
-  // A probe that sees the point only in part may be looking past the edge of a wall. It must not outshine those that are sure.
-  var sum = 0.0;
+  // A probe that is far away may have missed a small wall between its texels. The nearest then sees that wall instead.
+  let nearest_row = row_of(probe_at(cell.first + corner_of(nearest))) + vec3u(column, 0, 0);
+  var brightest = 0.0;
+  var dimmest = UNSURE;
+  i = select(7u, 0u, room > 0);
+  loop {
+    let is_cut_off = is_walled_off(planes, nearest_row, corner_at(cell, i) - corner_at(cell, nearest));
+    let doubt = select(0, smoothstep(1.5, 3, sure[i] / least), is_cut_off);
+    let brightness = luminance(values[i].rgb);
+    brightest = max(brightest, select(0, (1 - doubt) * brightness, sure[i] < UNSURE));
+    dimmest = min(dimmest, select(UNSURE, brightness, sure[i] < UNSURE && doubt < 1));
+    i++;
+    if (i == 8) { break; }
+  }
+
+  // A probe that sees the point only in part may be looking past the foot of a wall, or out of one. So it counts only if
+  // its light is like that of the probes that are sure.
   for (var k = 0; k < 8; k++) {
-    let ratio = saturate((1.5 * brightest_sure + 1e-20) / (luminance(values[k].rgb) + 1e-20));
-    blend.weights[k] *= select(1, ratio * ratio * ratio * ratio, brightest_sure >= 0);
-    sum += blend.weights[k];
+    let brightness = luminance(values[k].rgb) + 1e-20;
+    let likeness = saturate(min((1.5 * brightest + 1e-20) / brightness, 4 * brightness / (dimmest + 1e-20)));
+    blend.weights[k] *= select(1, likeness * likeness * likeness * likeness, least < UNSURE);
+    blend.sum += blend.weights[k];
   }
   for (var k = 0; k < 8; k++) {
-    blend.weights[k] /= max(sum, 1e-12);
+    blend.weights[k] /= max(blend.sum, 1e-12);
     blend.diffuse += blend.weights[k] * values[k];
+  }
+  return blend;
+}
+
+// \`planes\` has its faces from \`column\` on, and \`light\` its irradiance from 0 on. With no \`room\`, nothing is worked out.
+// A point in a crack that no probe sees into takes its light from a step nearer to the eye.
+fn blend_at(planes: texture_2d_array<f32>, column: u32, light: texture_2d_array<f32>, position: vec3f, p: Point, room: f32) -> Blend {
+  var blend: Blend;
+  var step = 0.0;
+  loop {
+    blend = blend_once(planes, column, light, position + step * p.to_eye, p, room - step);
+    step += min(0.5, 0.4 * room);
+    if (blend.sum > 1e-9 || !(step < min(1.2, room))) { break; }
   }
   return blend;
 }`,

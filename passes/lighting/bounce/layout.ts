@@ -44,9 +44,9 @@ function largestBoxes(scene: Scene): Box[] {
   return boxes.filter((_, i) => i % stride === 0);
 }
 
-/** Probes along each axis: at least two, and more for a longer side, though not in proportion. */
+/** Probes along each axis: four if there are enough, and more for a longer side, though not in proportion. */
 function countsFor(sides: readonly number[], probes: number): number[] {
-  const counts = [2, 2, 2];
+  const counts = new Array<number>(3).fill(Math.min(4, Math.floor(Math.cbrt(probes))));
   const need = (axis: number) => sides[axis] ** 0.6 / (counts[axis] - 1);
   for (;;) {
     const total = counts[0] * counts[1] * counts[2];

@@ -61,7 +61,7 @@ fn hit_of(probe: u32, texel: vec2u) -> Hit {
 // The share of light from all around that a texel sends on. A dielectric's coat reflects about its F0.
 fn reflectance_at(row: vec3u, texel: vec2u) -> vec3f {
   let numbers = textureLoad(material, row.xy + texel, row.z, 0);
-  return numbers.a * mix(textureLoad(albedo, row.xy + texel, row.z, 0).rgb, vec3f(1), 0.04 * (1 - numbers.b));
+  return ceil(numbers.a) * mix(textureLoad(albedo, row.xy + texel, row.z, 0).rgb, vec3f(1), 0.04 * (1 - numbers.b));
 }`,
   }))();
 

@@ -52,7 +52,7 @@ fn occlusion_gain(p: Point) -> vec3f {
 fn prepare(p: Point) -> Point {
   let position = (p.relative + (view.origin - grid.anchor)) / grid.unit;
   let room = select(1e9, 0.5 * distance(p.relative, view.relative_eye.xyz) / grid.unit, view.relative_eye.w > 0);
-  around = blend_at(tiles, ${COLUMN.planes}, tiles, position, p, room);
+  around = blend_at(tiles, ${COLUMN.planes}, tiles, position, p, select(room, 0, grid.counts.x == 0));
   gain = occlusion_gain(p);
 
   let last = max(grid.counts, vec3u(1)) - 1;

@@ -143,12 +143,17 @@ fn neighbours_of(map: texture_depth_2d_array, layer: u32, decode: vec2f, is_lamp
   return sum;
 }
 
-// A filter blurs light across the edge of a shadow. Where the blocker is close, as in the corner of a room, that would be
-// a leak, so there all the blur is moved to the lit side. On the edge itself, it gives up to 0.8, or 0.96 at a corner.
-fn hard_shadow(sum: Neighbours, r: Receiver) -> f32 {
-  let contact = saturate(2 - sum.nearest / (32 * r.texel));
+// 1 if a blocker is close, as in the corner of a room; 0 once the nearest is far, or has a penumbra of two texels.
+fn contact_of(sum: Neighbours, r: Receiver, spread: f32) -> f32 {
+  return saturate(2 - sum.nearest * max(spread, 1.0 / 32) / r.texel);
+}
+
+// A filter blurs light across the edge of a shadow. At a contact that would be a leak, so there all the blur is moved to
+// the lit side. On the edge itself, the filter gives up to 0.8, and more at a corner.
+fn hard_shadow(sum: Neighbours, contact: f32) -> f32 {
   let lit = saturate(sum.lit * 1.0001 - 0.0001);
-  return mix(lit, saturate((lit - 0.8) * 5) * saturate((lit - 0.8) * 5), contact);
+  let beyond_edge = saturate((lit - 0.9) / 0.1);
+  return mix(lit, beyond_edge * beyond_edge, contact);
 }
 
 // The mean distance of the blockers that the sun's disc may reach (Fernando, "Percentage-closer soft shadows", 2005).
@@ -216,9 +221,10 @@ fn cascade_shadow(sun: u32, cascade: u32, position: vec3f, normal: vec3f) -> f32
 
   let sum = neighbours_of(sun_maps, layer, suns.rows[sun].decode, false, r, at, z);
   let radius = suns.rows[sun].tangent * blocker_distance(sun, layer, r, at, z, texel, sum) / texel;
-  let softness = smoothstep(1, 2.5, max(radius.x, radius.y));
+  let contact = contact_of(sum, r, suns.rows[sun].tangent);
+  let softness = smoothstep(1, 2.5, max(radius.x, radius.y)) * (1 - contact);
   let soft = soft_shadow(sun, layer, r, at, z, max(radius, vec2f(1)), softness > 0);
-  return select(1, mix(hard_shadow(sum, r), soft, softness), all(at > vec2f()) && all(at < size));
+  return select(1, mix(hard_shadow(sum, contact), soft, softness), all(at > vec2f()) && all(at < size));
 }
 
 // Takes the finest cascade that holds the point, and toward its rim fades to the next.
@@ -273,7 +279,7 @@ fn lamp_shadow(light: u32, position: vec3f, normal: vec3f) -> f32 {
   let lifted = p + r.lift * n;
   let inside = clamp(lifted.xy / (step * max(lifted.z, 1e-30)) + tile_size / 2, vec2f(2), vec2f(tile_size - 2));
   let sum = neighbours_of(lamp_maps, rows[light].layer, rows[light].decode, true, r, tile * tile_size + inside, lifted.z);
-  return hard_shadow(sum, r);
+  return hard_shadow(sum, contact_of(sum, r, 0));
 }
 
 // A point's position and its triangle's normal, in light space.
