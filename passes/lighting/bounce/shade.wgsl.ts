@@ -38,10 +38,10 @@ fn gathered(place: vec2f, is_needed: bool) -> vec4f {
 fn occlusion_gain(p: Point) -> vec3f {
   let total = around.diffuse.rgb;
   let near = gathered(octahedral_place(p.normal) + vec2f(${COLUMN.near}, 0), p.blocked >= 0);
-  let far_share = max(1 - near.a, 0.2);
-  let far_light = max(total - near.rgb, vec3f()) / far_share;
+  let far_share = 1.05 - near.a;
+  let far_light = (max(total - near.rgb, vec3f()) + 0.05 * total) / far_share;
   // Where the probes see little of it, it is taken to be like the point. Deep in a crease, it is in the shade itself.
-  let shade = mix(vec3f(saturate((1 - p.blocked) / far_share)), vec3f(1), saturate(p.albedo));
+  let shade = mix(vec3f(saturate((1.05 - p.blocked) / far_share)), vec3f(1), saturate(p.albedo));
   let near_light = (near.rgb + 0.05 * p.albedo * total) / (near.a + 0.05);
   let at_probes = max(mix(far_light, near_light, near.a), vec3f(1e-20));
   let ratio = min(mix(far_light, shade * near_light, p.blocked) / at_probes, vec3f(3));
