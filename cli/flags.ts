@@ -34,6 +34,7 @@ export function output(wants: string, pattern: RegExp): Flag<string> {
 }
 
 export const input: Flag<string> = { wants: "a path or a URL", read: (text) => text || undefined };
+export const name: Flag<string> = { wants: "a name or a number", read: (text) => text || undefined };
 export const report = output("a path that ends in .html", /\.html?$/i);
 export const layout = choice("panorama", "cube");
 export const degrees = number("a number of degrees", Number.isFinite);

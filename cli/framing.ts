@@ -2,6 +2,21 @@ import { vec3 } from "gl-matrix";
 import { type Bounds, Camera, frameBounds } from "../mod.ts";
 import { UsageError } from "./flags.ts";
 
+/** The flags that place the camera. */
+export interface ViewFlags {
+  readonly eye?: number[];
+  readonly "look-at"?: number[];
+  readonly fov?: number;
+  readonly turntable?: boolean;
+}
+
+/** A camera, and how to bring it to each picture. */
+export interface Viewpoint {
+  readonly camera: Camera;
+  /** Call it once the model is posed. `angle` is how far a turntable has gone round, in radians. */
+  aim(angle: number): void;
+}
+
 /** From the model to the default eye: in front, a little above and to the right. */
 const BACK = [0.4, 0.3, 1];
 
@@ -28,12 +43,19 @@ function fit(bounds: Bounds, target: number[], fov: number, aspect: number): num
   return Array.from(camera.position);
 }
 
+/** A box that holds another however far that is turned about the vertical through a point. */
+function swept(bounds: Bounds, [x, , z]: number[]): Bounds {
+  const radius = Math.max(...corners(bounds, [x, 0, z]).map((corner) => Math.hypot(corner[0], corner[2])));
+  return { min: [x - radius, bounds.min[1], z - radius], max: [x + radius, bounds.max[1], z + radius] };
+}
+
 /** The camera that some flags ask for. What they leave open frames the model, or looks down -Z without one. */
 export function cameraFor(
-  { eye, "look-at": target, fov = 45 }: { eye?: number[]; "look-at"?: number[]; fov?: number },
+  { eye, "look-at": target, fov = 45, turntable }: ViewFlags,
   aspect: number,
   bounds?: Bounds,
 ): Camera {
+  if (bounds && turntable) bounds = swept(bounds, target ?? centreOf(bounds));
   if (bounds) eye ??= fit(bounds, target ??= centreOf(bounds), fov, aspect);
   eye ??= target && !target.some(Boolean) ? [0, 0, 1] : [0, 0, 0];
   if (!target) {
@@ -42,4 +64,31 @@ export function cameraFor(
   }
   if (vec3.exactEquals(eye, target)) throw new UsageError("--eye and --look-at are the same point");
   return new Camera({ position: eye, target, fov, ...bounds && planes(bounds, eye) });
+}
+
+/** The view that some flags ask for. On a turntable, it goes round the vertical through the point that it looks at. */
+export function framedView(flags: ViewFlags, aspect: number, bounds?: Bounds): Viewpoint {
+  const camera = cameraFor(flags, aspect, bounds);
+  const [eye, target] = [camera.position, camera.target].map((point) => Array.from(point));
+  return {
+    camera,
+    aim(angle) {
+      camera.position = angle ? vec3.rotateY([], eye, target, angle) : eye;
+    },
+  };
+}
+
+/** The view of a model's own camera, which an animation may move and zoom. It has reversed depth, for the precision. */
+export function modelView(own: Camera): Viewpoint {
+  const camera = new Camera({ reversedDepth: true, near: own.near, far: own.far });
+  let ownFar = own.far;
+  function aim(): void {
+    const { position, target, up, fov, height, near, far } = own;
+    Object.assign(camera, { position, target, up, fov, height, near });
+    // The picture may have moved the far plane out for its floor.
+    if (far !== ownFar) camera.far = Number.isFinite(ownFar) ? camera.far + far - ownFar : far;
+    ownFar = far;
+  }
+  aim();
+  return { camera, aim };
 }

@@ -32,6 +32,14 @@ Options:
   --eye X,Y,Z         where the camera is (default: where the model fits)
   --look-at X,Y,Z     what it looks at (default: the model's centre, or -Z)
   --fov DEGREES       vertical field of view (default 45)
+  --camera NAME|N     one of the model's cameras, in place of those three
+  --variant NAME      one of the model's sets of materials
+  --animation NAME|N  one of the model's animations, or "all" at once
+  --time SECONDS      in the animation (default 0); alone, in the first one
+  --frames N          writes FILE_0000.png and on, evenly through the animation;
+                      #### or %04d in FILE says where the number goes
+  --fps N             the same, at N frames a second
+  --turntable         the same, once round the model (default 36 frames)
   --rotate DEGREES    turns the sky about +Y; 90 brings a panorama's centre to -Z
   --exposure FACTOR   multiplies the light (default 1)
   --tone-map CURVE    reinhard, neutral, aces or none (default reinhard, or none
@@ -46,7 +54,8 @@ Options:
 
 Examples:
   ${RUN} render --sky sky.hdr --out sky.png --fov 90
-  ${RUN} render car.glb --sky sky.exr --out car.png --eye -4,1,5`,
+  ${RUN} render car.glb --sky sky.exr --out car.png --eye -4,1,5
+  ${RUN} render fox.glb --sky sky.hdr --out run/fox.png --animation Run --fps 24`,
 
   bake: `Usage: bake SKY --out DIR|FILE.ktx2|FILE.hdr|FILE.png [OPTIONS]
 

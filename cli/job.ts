@@ -41,6 +41,10 @@ export function isDisplaySky(sky: TextureData): boolean {
 
 /** One run of a command: the files that it has read, its progress bar, and its GPU memory. */
 export class Job implements Disposable {
+  /** What to tell the user once it has succeeded: above all, what the inputs have that the output does not show. */
+  readonly notes: string[] = [];
+  /** Which picture of a run it is at, from 0, and how many there are. */
+  run = { index: 0, count: 1 };
   readonly #surroundings: Surroundings;
   readonly #inputs: string[] = [];
   readonly #owned = new DisposableStack();
@@ -54,7 +58,10 @@ export class Job implements Disposable {
   }
 
   /** Shows what is under way, and what share of the work lies behind. Deno runs no timer while it waits for the GPU. */
-  progress(doing: string, share: number): void {
+  progress(step: string, shareOfPicture: number): void {
+    const { index, count } = this.run;
+    const share = (index + shareOfPicture) / count;
+    const doing = count > 1 ? `frame ${index + 1} of ${count}: ${step}` : step;
     const done = Math.round(share * BAR), percent = String(Math.round(share * 100)).padStart(3);
     this.#surroundings.terminal?.(`${ERASE}[${"#".repeat(done)}${"-".repeat(BAR - done)}] ${percent}% ${doing}`);
   }
@@ -69,6 +76,7 @@ export class Job implements Disposable {
     const model = modelFile
       ? await loadModel(modelFile, { onFile, device: await this.device(), anisotropicTaps })
       : undefined;
+    for (const what of model?.omitted ?? []) this.notes.push(`Not shown: ${what}.`);
     this.progress("reading the sky", model ? 0.1 : 0);
     return { sky: await loadSky(skyFile, { layout, onFile }), model };
   }

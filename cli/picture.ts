@@ -28,6 +28,8 @@ export interface Subject {
   readonly camera: Camera;
   /** Holds the model, if there is one. It gains the sun and the floor. */
   readonly scene: Scene | undefined;
+  /** Around the model in every picture. Default: the scene's, as it is. */
+  readonly bounds?: Bounds;
   /** How many times finer than the output it is drawn. */
   readonly scale: number;
   readonly level: LightSetting["level"];
@@ -68,9 +70,8 @@ interface Floor {
   readonly probed: Bounds;
 }
 
-/** Lays a floor under all that the scene holds. */
-function addFloor(scene: Scene, camera: Camera): Floor | undefined {
-  const casters = scene.bounds;
+/** Lays a floor under a box. */
+function addFloor(scene: Scene, camera: Camera, casters: Bounds | undefined): Floor | undefined {
   if (!casters) return undefined;
   const { min, max } = casters;
   const diagonal = diagonalOf(casters);
@@ -125,7 +126,7 @@ export function pictureOf(subject: Subject): Picture {
   // Edges cast no shadows.
   const level = wireframe ? "flat" : subject.level;
   const override = wireframe ? { rasterizer: "wireframe" } as const : undefined;
-  const floor = subject.floor ? addFloor(scene, camera) : undefined;
+  const floor = subject.floor ? addFloor(scene, camera, subject.bounds ?? scene.bounds) : undefined;
   const { environment, frames, spacing, ...lit } = lightScene({ scene, sky, rotation, level, camera, ...floor });
   const shade = level === "flat" ? undefined : occlusionOf({ scene, camera, scale: fine.scale, floor }, spacing);
   const lighting = shade ? [...lit.lighting, shade.occlusion] : lit.lighting;

@@ -20,10 +20,13 @@ export async function run(args: readonly string[], surroundings: Surroundings): 
   try {
     if (!isCommand(name)) throw new UsageError(name ? `"${name}" is no command` : "no command is given");
     let written;
+    let notes;
     {
       using job = new Job(surroundings);
       written = await COMMANDS[name](rest, job);
+      notes = job.notes;
     }
+    for (const note of notes) surroundings.error(note);
     surroundings.out(`Wrote ${written}`);
     return 0;
   } catch (error) {
