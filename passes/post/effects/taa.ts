@@ -13,9 +13,9 @@ import { type Pass, renderPass } from "../../../graph/passes.ts";
 import type { Texture } from "../../../graph/resources.ts";
 import type { Camera } from "../../../scene/camera.ts";
 import { type Effect, effect, type EffectContext } from "../effect.ts";
-import { LOADED } from "./light.wgsl.ts";
 import { checkCamera, checkFrames, checkTexture } from "./setting.ts";
 import { accumulateShader } from "./taa.wgsl.ts";
+import { MEAN_STORAGE } from "./taa_mean.wgsl.ts";
 
 /** Describes temporal antialiasing. */
 export interface TaaOptions {
@@ -65,14 +65,15 @@ export function taa({ camera, velocity, depth, frames = 64 }: TaaOptions): Effec
   checkTexture("taa", { velocity }, /^rg(ba)?\d+float$/, "the texture in a scenePass's outputs: { velocity }");
   checkTexture("taa", { depth }, /^depth/, "the scene's depth texture");
   checkFrames("taa", frames);
-  const [moving, still] = [true, false].map((isMoving) => accumulateShader(depth, { isMoving }));
 
   function vary(frame: number | undefined): void {
     camera.jitter = frame === undefined ? undefined : jitterAt(frame);
   }
 
   function steps({ input, format, display, texture }: EffectContext): (Effect | Pass)[] {
-    const mean = texture("mean", { format });
+    const storage = MEAN_STORAGE[format];
+    const [moving, still] = [true, false].map((isMoving) => accumulateShader(depth, storage, { isMoving }));
+    const mean = texture("mean", { format: storage.format });
     const motion = texture("motion", { format: "rgba16float" });
     const accumulate = renderPass("accumulate", {
       reads: { image: input, velocity, depth, last_mean: mean.previous(), last_motion: motion.previous() },
@@ -84,7 +85,7 @@ export function taa({ camera, velocity, depth, frames = 64 }: TaaOptions): Effec
         const { projection, viewport, reversedDepth } = camera.view(size);
         const inverse = mat4.invert([], projection)!;
         const params = {
-          sky_motion: context.state(SkyMotion, moving).advance(camera.matrices(viewport[2] / viewport[3]).skyRays),
+          sky_motion: context.state(SkyMotion, vary).advance(camera.matrices(viewport[2] / viewport[3]).skyRays),
           unproject: [10, 11, 14, 15].map((i) => inverse[i]),
           viewport,
           far_depth: reversedDepth ? 0 : 1,
@@ -99,10 +100,11 @@ export function taa({ camera, velocity, depth, frames = 64 }: TaaOptions): Effec
     });
     const show = effect({
       name: "show",
-      bindings: { mean: LOADED },
+      include: [storage.piece],
+      bindings: { mean: storage.binding },
       values: { mean },
       source: /* wgsl */ `
-fn apply(color: vec4f, in: Pixel) -> vec4f { return textureLoad(mean, vec2u(in.position.xy), 0); }`,
+fn apply(color: vec4f, in: Pixel) -> vec4f { return unscaled(textureLoad(mean, vec2u(in.position.xy), 0)) * MEAN_SCALE; }`,
     });
     return [accumulate, show];
   }

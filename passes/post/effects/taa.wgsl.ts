@@ -1,6 +1,7 @@
 import type { Texture } from "../../../graph/resources.ts";
 import { fullscreenVertex } from "../../../shaders/lib/fullscreen.wgsl.ts";
 import { depthBinding, light, LOADED } from "./light.wgsl.ts";
+import type { MeanStorage } from "./taa_mean.wgsl.ts";
 
 const PARAMS = {
   sky_motion: "mat3x3f",
@@ -26,7 +27,7 @@ override IS_MOVING: bool;
 struct Motion { velocity: vec2f, distance: f32, spread: f32 }
 
 // The mean, and beside it the pixel's velocity, its distance and the number of samples in the mean.
-struct Accumulated { @location(0) mean: vec4f, @location(1) motion: vec4f }
+struct Accumulated { @location(0) mean: Stored, @location(1) motion: vec4f }
 
 fn inside(at: vec2i) -> vec2i {
   let box = vec4i(params.viewport);
@@ -101,11 +102,11 @@ fn catmull_rom(t: f32) -> vec4f {
 fn last_mean_at(position: vec2f) -> vec4f {
   let lines = lines_from(vec2i(floor(position - 0.5)) - 1);
   let across = catmull_rom(fract(position.x - 0.5));
-  let down = catmull_rom(fract(position.y - 0.5));
+  let down = catmull_rom(fract(position.y - 0.5)) * MEAN_SCALE;
   var sum = vec4f();
   ${
   overSquare(4, (x, y) =>
-    `sum += across[${x}] * down[${y}] * textureLoad(last_mean, vec2i(lines.x[${x}], lines.y[${y}]), 0);`)
+    `sum += across[${x}] * down[${y}] * unscaled(textureLoad(last_mean, vec2i(lines.x[${x}], lines.y[${y}]), 0));`)
 }
   return sum;
 }
@@ -175,37 +176,36 @@ fn track_of(at: vec2i) -> Track {
 
 @fragment fn main(in: Pixel) -> Accumulated {
   let at = vec2i(in.position.xy);
-  let given = textureLoad(image, at, 0);
-  if (any(at != inside(at))) { return Accumulated(given, vec4f()); }
-  let now = finite(given, LARGEST_HALF);
+  let now = current(at);
+  if (any(at != inside(at))) { return Accumulated(stored(now), vec4f()); }
   let track = track_of(at);
   let motion = track.now;
-  if (!(track.last.w > 0)) { return Accumulated(now, vec4f(motion.velocity, motion.distance, 1)); }
+  if (!(track.last.w > 0)) { return Accumulated(stored(now), vec4f(motion.velocity, motion.distance, 1)); }
 
   var past: vec4f;
   if (IS_MOVING) {
     past = clamp_to_neighbors(last_mean_at(in.position.xy - motion.velocity), at, now);
   } else {
-    past = textureLoad(last_mean, at, 0);
+    past = unscaled(textureLoad(last_mean, at, 0)) * MEAN_SCALE;
   }
   let samples = min(track.last.w + 1, params.most_samples);
   var mean = blend(past, now, 1 / samples);
   if (any(mean != past)) { mean = rounded(mean); }
   let is_settled = params.is_settled != 0;
-  return Accumulated(select(mean, past, is_settled), select(vec4f(motion.velocity, motion.distance, samples), track.last, is_settled));
+  return Accumulated(stored(select(mean, past, is_settled)), select(vec4f(motion.velocity, motion.distance, samples), track.last, is_settled));
 }`)();
 
 /** Adds a frame to the running mean, while things move or while they are still. */
-export function accumulateShader(depth: Texture, { isMoving }: { isMoving: boolean }) {
+export function accumulateShader(depth: Texture, storage: MeanStorage, { isMoving }: { isMoving: boolean }) {
   return {
     name: "taa",
-    include: [fullscreenVertex, light],
+    include: [fullscreenVertex, light, storage.piece],
     depth: "off",
     bindings: {
       image: LOADED,
       velocity: LOADED,
       depth: depthBinding(depth),
-      last_mean: LOADED,
+      last_mean: storage.binding,
       last_motion: LOADED,
       params: { uniform: PARAMS },
     },
