@@ -72,7 +72,8 @@ export const shadowPiece: ShaderInfo = /* @__PURE__ */ (() =>
       nearer: { sampler: { compare: "greater-equal", magFilter: "linear", minFilter: "linear" } },
     },
     source: /* wgsl */ `
-const FILTER_TAPS = 32;
+const LEAST_TAPS = 8.0;
+const MOST_TAPS = 32.0;
 // A turn by the golden angle, which spreads any number of taps evenly.
 const GOLDEN_TURN = mat2x2f(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
 
@@ -156,8 +157,11 @@ fn hard_shadow(sum: Neighbours, contact: f32) -> f32 {
   return mix(lit, beyond_edge * beyond_edge, contact);
 }
 
-// The mean distance of the blockers that the sun's disc may reach (Fernando, "Percentage-closer soft shadows", 2005).
-fn blocker_distance(sun: u32, layer: u32, r: Receiver, at: vec2f, z: f32, texel: vec2f, sum: Neighbours) -> f32 {
+// The mean distance of some blockers, and whether they leave no gap.
+struct Blockers { distance: f32, is_umbra: bool }
+
+// The blockers that the sun's disc may reach (Fernando, "Percentage-closer soft shadows", 2005).
+fn blockers_of(sun: u32, layer: u32, r: Receiver, at: vec2f, z: f32, texel: vec2f, sum: Neighbours) -> Blockers {
   let spread = suns.rows[sun].tangent;
   let decode = suns.rows[sun].decode;
   let reach = 1.25 * spread * max(z - suns.rows[sun].front, 0);
@@ -166,6 +170,7 @@ fn blocker_distance(sun: u32, layer: u32, r: Receiver, at: vec2f, z: f32, texel:
   let reach_in_texels = reach / texel;
   // The sum of the distances, and of their weights.
   var found = 4 * vec2f(sum.distances, 1 - sum.lit);
+  var is_umbra = sum.lit < 1e-4;
   if (reach > min(texel.x, texel.y)) {
     ${
       searchTaps(({ offset, share }) =>
@@ -173,12 +178,13 @@ fn blocker_distance(sun: u32, layer: u32, r: Receiver, at: vec2f, z: f32, texel:
       let offset = vec2f(${offset}) * reach_in_texels;
       let distance = z - (textureLoad(sun_maps, clamp(vec2i(at + offset), vec2i(), last), layer, 0) * decode.x + decode.y);
       let is_above = (distance > margin) & (distance + dot(r.slope, offset) > margin);
+      is_umbra &= is_above;
       found += select(vec2f(), vec2f(distance, 1), is_above & (2 * spread * distance > reach * ${share}));
     }`
       )
     }
   }
-  return found.x / max(found.y, 1e-6);
+  return Blockers(found.x / max(found.y, 1e-6), is_umbra);
 }
 
 // The share of a disc of that radius, in texels, that is lit.
@@ -195,16 +201,19 @@ fn soft_shadow(sun: u32, layer: u32, r: Receiver, at: vec2f, z: f32, radius: vec
   let reach = radius * to_uv;
   var lit = 0.0;
   var direction = vec2f(1, 0);
-  var taps = select(0, FILTER_TAPS, is_needed);
+  // A tap covers four texels, and there is one for every two. The last may be a fraction, so that their number has no steps.
+  let taps = select(1, clamp(1.5 * radius.x * radius.y, LEAST_TAPS, MOST_TAPS), is_needed);
+  let per_tap = 1 / taps;
+  var i = 0.0;
   loop {
-    let offset = direction * sqrt(saturate((f32(taps) - 0.5) / FILTER_TAPS));
+    let offset = direction * sqrt(saturate((i + 0.5) * per_tap));
     let depth = saturate(level + saturate(dot(rise, offset)));
-    lit += textureSampleCompareLevel(sun_maps, nearer, centre + offset * reach, layer, depth);
+    lit += saturate(taps - i) * textureSampleCompareLevel(sun_maps, nearer, centre + offset * reach, layer, depth);
     direction = GOLDEN_TURN * direction;
-    taps--;
-    if (taps <= 0) { break; }
+    i += 1;
+    if (i >= taps) { break; }
   }
-  return lit / FILTER_TAPS;
+  return lit * per_tap;
 }
 
 // Positions and normals are in light space, with y down the map.
@@ -220,9 +229,10 @@ fn cascade_shadow(sun: u32, cascade: u32, position: vec3f, normal: vec3f) -> f32
   let z = min(lifted.z, suns.rows[sun].decode.y);
 
   let sum = neighbours_of(sun_maps, layer, suns.rows[sun].decode, false, r, at, z);
-  let radius = suns.rows[sun].tangent * blocker_distance(sun, layer, r, at, z, texel, sum) / texel;
+  let blockers = blockers_of(sun, layer, r, at, z, texel, sum);
+  let radius = suns.rows[sun].tangent * blockers.distance / texel;
   let contact = contact_of(sum, r, suns.rows[sun].tangent);
-  let softness = smoothstep(1, 2.5, max(radius.x, radius.y)) * (1 - contact);
+  let softness = select(smoothstep(1, 2.5, max(radius.x, radius.y)) * (1 - contact), 0, blockers.is_umbra);
   let soft = soft_shadow(sun, layer, r, at, z, max(radius, vec2f(1)), softness > 0);
   return select(1, mix(hard_shadow(sum, contact), soft, softness), all(at > vec2f()) && all(at < size));
 }
