@@ -10,9 +10,10 @@ export type { DrawEncoder } from "./graph/bundle/command_list.ts";
 export { compile } from "./graph/dry_run.ts";
 export { backdropPass } from "./graph/backdrop_pass.ts";
 export type * from "./graph/context.ts";
-export { buffer, dataBuffer, dataTexture, importBuffer, importTexture, texture } from "./graph/declare.ts";
-export type { ImportOptions, Persistence, TextureOptions } from "./graph/declare.ts";
+export { buffer, dataBuffer, dataTexture, importBuffer, importTexture, texture, volume } from "./graph/declare.ts";
+export type { ImportOptions, Persistence, TextureOptions, VolumeOptions } from "./graph/declare.ts";
 export * from "./graph/external_texture.ts";
+export { heldMemory } from "./graph/held_memory.ts";
 export type * from "./graph/options.ts";
 export { computePass, copyPass, encoderPass, externalPass, group, renderPass } from "./graph/passes.ts";
 export type {

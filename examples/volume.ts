@@ -8,7 +8,7 @@ const app = await example("volume");
 const camera = new pg.Camera({ position: [0, 2.1, 2.1], target: [0, -0.1, 0], fov: 35 });
 const state = { seconds: 0, scale: 0.75 };
 
-const cloud = pg.texture("cloud", { format: "rgba16float", dimension: "3d", size: SIDE, mips: "all" });
+const cloud = pg.volume("cloud", { format: "rgba16float", size: SIDE, mips: "all" });
 const color = pg.texture("color", { format: "rgba16float", dynamicScale: pg.dynamicScale(() => state.scale) });
 
 const billows = pg.shaderInfo({

@@ -1,4 +1,3 @@
-import { GraphError } from "./error.ts";
 import { createWords, roundUp, type Words } from "./words.ts";
 
 /** A buffer, and what this frame has put in it so far. */
@@ -18,7 +17,7 @@ const ALIGNMENT = 256;
 /** Memory for what lasts one frame: uniforms, and vertices made on the spot. It goes to the GPU in one write a chunk. */
 export class Arena implements Disposable {
   readonly #device: GPUDevice;
-  readonly #chunks: Chunk[] = [];
+  readonly chunks: Chunk[] = [];
   #current = 0;
 
   constructor(device: GPUDevice) {
@@ -27,7 +26,7 @@ export class Arena implements Disposable {
 
   /** Sets aside `bytes`, at the `offset` of the chunk that it returns. */
   take(bytes: number): Chunk {
-    const chunks = this.#chunks;
+    const chunks = this.chunks;
     // Even an empty range needs an offset that lies inside the buffer.
     const room = bytes || 1;
     while (this.#current < chunks.length && chunks[this.#current].used + room > chunks[this.#current].size) {
@@ -42,11 +41,7 @@ export class Arena implements Disposable {
 
   #createChunk(bytes: number): Chunk {
     const { maxBufferSize } = this.#device.limits;
-    if (bytes > maxBufferSize) {
-      const why = `that is past the device's maxBufferSize, ${maxBufferSize}. Split the data.`;
-      throw new GraphError("limit", `Cannot upload ${bytes} bytes: ${why}`);
-    }
-    const doubled = Math.min(2 * (this.#chunks.at(-1)?.size ?? FIRST_BYTES / 2), maxBufferSize);
+    const doubled = Math.min(2 * (this.chunks.at(-1)?.size ?? FIRST_BYTES / 2), maxBufferSize);
     const size = Math.max(doubled, roundUp(bytes, FIRST_BYTES));
     const { UNIFORM, VERTEX, INDEX, COPY_DST } = GPUBufferUsage;
     const buffer = this.#device.createBuffer({ label: "frame data", size, usage: UNIFORM | VERTEX | INDEX | COPY_DST });
@@ -55,23 +50,18 @@ export class Arena implements Disposable {
 
   /** Uploads what was taken since `reset`. */
   flush(): void {
-    for (const { buffer, words, used } of this.#chunks) {
+    for (const { buffer, words, used } of this.chunks) {
       if (used) this.#device.queue.writeBuffer(buffer, 0, words.u, 0, used / 4);
     }
   }
 
-  /** Its buffers. */
-  get buffers(): GPUBuffer[] {
-    return this.#chunks.map(({ buffer }) => buffer);
-  }
-
   /** Starts a frame. */
   reset(): void {
-    for (const chunk of this.#chunks) chunk.used = 0;
+    for (const chunk of this.chunks) chunk.used = 0;
     this.#current = 0;
   }
 
   [Symbol.dispose](): void {
-    for (const { buffer } of this.#chunks.splice(0)) buffer.destroy();
+    for (const { buffer } of this.chunks.splice(0)) buffer.destroy();
   }
 }

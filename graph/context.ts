@@ -24,7 +24,7 @@ export interface ImageRequest {
 
 /** What `context.state` keeps. */
 export interface PassState extends Disposable {
-  /** Its textures and buffers, for `graph.memory` and the inspector. */
+  /** Its textures and buffers, for `heldMemory(graph)` and the inspector. */
   readonly gpuObjects?: readonly (GPUTexture | GPUBuffer | undefined)[];
   /** Called when it is asked for with a `revision`: the first time, and whenever that is another. */
   revise?(): void;

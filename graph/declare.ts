@@ -1,5 +1,5 @@
 import { cannot } from "../gpu/cannot.ts";
-import { formatInfo } from "../gpu/formats.ts";
+import { formatInfo, isDepthOrStencil } from "../gpu/formats.ts";
 import { imageRevision, updateImage } from "../gpu/image_revision.ts";
 import type { Dimension, TextureData } from "../gpu/texture_data.ts";
 import { whyUnfit, writeTexture } from "../gpu/write_texture.ts";
@@ -12,6 +12,7 @@ import type { ScaleSource } from "./scaling/dynamic_scale.ts";
 import { OWN_WRITER, RESIZABLE } from "./sources/buffers.ts";
 import { DATA } from "./sources/data.ts";
 import { IMPORTS } from "./sources/imports.ts";
+import { VOLUME, VolumeHandle, type VolumeResource, zeroVolume } from "./volumes.ts";
 
 /** How long a resource's contents last. */
 export interface Persistence {
@@ -26,9 +27,9 @@ export interface Persistence {
 export interface TextureOptions extends Persistence {
   /** Its format. */
   readonly format: GPUTextureFormat;
-  /** Default `"2d"`. */
-  readonly dimension?: Dimension;
-  /** In pixels; one number for a square, or for all three sides in 3D. Without it, the texture follows the graph's size. */
+  /** Default `"2d"`. For `"3d"` there is {@linkcode volume}. */
+  readonly dimension?: Exclude<Dimension, "3d">;
+  /** In pixels; one number for a square. Without it, the texture follows the graph's size. */
   readonly size?: number | Size;
   /** Its share of the graph's size, rounded down to at least one pixel. Default 1. */
   readonly scale?: number;
@@ -36,7 +37,7 @@ export interface TextureOptions extends Persistence {
   readonly dynamicScale?: DynamicScale;
   /** Default 1. */
   readonly mips?: number | "all";
-  /** The layers of an array, six for each cube of a `"cube-array"`; or the slices of a `"3d"` texture. */
+  /** The layers of an array: six for each cube of a `"cube-array"`. */
   readonly layers?: number;
   /** 4 for MSAA. Readers get the resolved picture. Default 1. */
   readonly samples?: 1 | 4;
@@ -44,19 +45,32 @@ export interface TextureOptions extends Persistence {
   readonly scratch?: boolean;
 }
 
+/** Describes a 3D texture. */
+export interface VolumeOptions
+  extends Omit<TextureOptions, "dimension" | "size" | "layers" | "samples" | "dynamicScale"> {
+  /** Its width, height and slices; one number for all three. Without it, a slice follows the graph's size. */
+  readonly size?: number | readonly [width: number, height: number, slices: number];
+  /** How many slices it has, if it has no `size`. Default 1. */
+  readonly slices?: number;
+}
+
+/** The options of a texture of any dimension. */
+interface AnyOptions extends Omit<TextureOptions, "dimension"> {
+  readonly dimension?: Dimension;
+}
+
+/** Where a texture's contents come from. */
+type Origin = Pick<TextureResource, "imported" | "data" | "revision" | "copyIn">;
+
 function refuse(name: string, why: string): Error {
   return cannot(`declare "${name}": ${why}`, name);
 }
 
-const DIMENSIONS: readonly Dimension[] = ["2d", "2d-array", "cube", "cube-array", "3d"];
+const DIMENSIONS: readonly Dimension[] = ["2d", "2d-array", "cube", "cube-array"];
 
-function mistakeInLayers({ dimension, layers, format }: TextureResource): string | undefined {
+function mistakeInLayers({ dimension, layers }: TextureResource): string | undefined {
   const wrong = `a "${dimension}" texture cannot have ${layers} layers.`;
   if (dimension === "cube-array") return isCount(layers / 6) ? undefined : `${wrong} Give six for each cube.`;
-  if (dimension === "3d") {
-    if (/depth|stencil/.test(format)) return `a "3d" texture cannot be ${format}. Use a colour format, or an array.`;
-    return isCount(layers) ? undefined : `${wrong} Give its slices as layers, from 1.`;
-  }
   const fits = dimension === "2d-array" ? isCount(layers) : layers === (dimension === "cube" ? 6 : 1);
   return fits ? undefined : `${wrong} Use dimension: "2d-array" and layers from 1.`;
 }
@@ -69,36 +83,26 @@ function mistakeInScale(resource: TextureResource): string | undefined {
 
 function mistakeIn(resource: TextureResource): string | undefined {
   const { dimension, size, scale, mips, samples } = resource;
-  if (!DIMENSIONS.includes(dimension)) return `dimension must be one of "${DIMENSIONS.join('", "')}".`;
   if (size && !(isCount(size[0]) && isCount(size[1]))) {
     return `its size is ${size.join("x")}. Use whole pixels, from 1.`;
   }
   if (!(scale > 0 && scale < Infinity) || (size && scale !== 1)) return "give it a size or a positive scale, not both.";
   if (mips !== "all" && !isCount(mips)) return `it has ${mips} mips. Use a whole number from 1, or "all".`;
-  if (dimension.startsWith("cube") && (!size || size[0] !== size[1])) {
+  if (/^cube/.test(dimension) && (!size || size[0] !== size[1])) {
     return "a cube needs a square size, such as size: 256.";
   }
   if (samples !== 1 && (samples !== 4 || mips !== 1 || dimension !== "2d")) {
     return "a multisampled texture is 2D, with 4 samples and one mip. Draw into one, then copy it with copyPass.";
   }
   if (samples > 1 && resource.persistent) return "a multisampled texture cannot persist. Copy it to one that does.";
-  return mistakeInLayers(resource) ?? mistakeInScale(resource);
+  return mistakeInScale(resource);
 }
 
-function defaultLayers(dimension: Dimension, size: TextureOptions["size"]): number {
-  if (dimension === "3d" && typeof size === "number") return size;
-  return dimension.startsWith("cube") ? 6 : 1;
-}
-
-/** Checks a texture's options, and gives its first version. `origin` says where its contents come from. */
-export function declareTexture(
-  name: string,
-  options: TextureOptions,
-  origin?: Pick<TextureResource, "imported" | "data" | "revision" | "copyIn">,
-): Texture {
+/** Spells out a texture's options, and checks all that does not depend on its dimension. */
+function resourceOf(name: string, options: AnyOptions, origin?: Origin): TextureResource {
   const { format, size, scale = 1, mips = 1, samples = 1, scratch, persistent, dynamicScale } = options;
-  const dimension = options.dimension ?? ((options.layers ?? 1) === 1 ? "2d" : "2d-array");
-  const layers = options.layers ?? defaultLayers(dimension, size);
+  const { dimension = (options.layers ?? 1) === 1 ? "2d" : "2d-array" } = options;
+  const { layers = /^cube/.test(dimension) ? 6 : 1 } = options;
   const sides: Size | undefined = typeof size === "number" ? [size, size] : size && [size[0], size[1]];
   const resource = {
     name,
@@ -116,7 +120,9 @@ export function declareTexture(
     ...origin,
   };
   let mistake = mistakeIn(resource);
-  if (Array.isArray(size) && size.length > 2) mistake = "its size has three sides. Give the third as layers.";
+  if (Array.isArray(size) && size.length > 2) {
+    mistake = "its size has three sides. Give the third as layers, or use volume().";
+  }
   try {
     formatInfo(format);
   } catch {
@@ -124,7 +130,32 @@ export function declareTexture(
   }
   if (mistake) throw refuse(name, mistake);
   if (sides) wholeExtent(resource);
+  return resource;
+}
+
+/** Checks the options of a texture that is not 3D, and gives its first version. */
+export function declareTexture(name: string, options: AnyOptions, origin?: Origin): Texture {
+  const resource = resourceOf(name, options, origin);
+  const mistake = DIMENSIONS.includes(resource.dimension)
+    ? mistakeInLayers(resource)
+    : `dimension must be one of "${DIMENSIONS.join('", "')}". For "3d", use volume().`;
+  if (mistake) throw refuse(name, mistake);
   return new TextureHandle(resource);
+}
+
+function declareVolume(name: string, options: AnyOptions, origin?: Origin): Texture {
+  const { format, size, layers = typeof size === "number" ? size : 1 } = options;
+  if (!isCount(layers)) throw refuse(name, `a "3d" texture cannot have ${layers} slices. Use a whole number from 1.`);
+  const plain = resourceOf(name, { ...options, layers, dimension: "3d" }, origin);
+  if (isDepthOrStencil(format)) {
+    throw refuse(name, `a "3d" texture cannot be ${format}. Use a colour format, or an array.`);
+  }
+  const resource: VolumeResource = { ...plain, ...featured(...featuresOf(plain), VOLUME), zeroFirst: zeroVolume };
+  return new VolumeHandle(resource);
+}
+
+function declareAny(name: string, options: AnyOptions, origin: Origin): Texture {
+  return (options.dimension === "3d" ? declareVolume : declareTexture)(name, options, origin);
 }
 
 /**
@@ -144,6 +175,24 @@ export function texture(name: string, options: TextureOptions): Texture {
 }
 
 /**
+ * Declares a 3D texture that the graph allocates. Its slices are the handle's layers, and halve with each mip.
+ *
+ * @example
+ * ```ts
+ * import { volume } from "@passgraph/core";
+ *
+ * const cloud = volume("cloud", { format: "rgba16float", size: [64, 32, 64], mips: "all" });
+ * const froxels = volume("froxels", { format: "rgba16float", scale: 1 / 8, slices: 64 }); // follows the graph's size
+ * ```
+ */
+export function volume(name: string, { size, slices, ...options }: VolumeOptions): Texture {
+  if (size !== undefined && slices !== undefined) throw refuse(name, "give it a size or slices, not both.");
+  if (typeof size !== "object") return declareVolume(name, { ...options, size, layers: slices });
+  if (size.length !== 3) throw refuse(name, `its size is ${size.join("x")}. Give a width, a height and its slices.`);
+  return declareVolume(name, { ...options, size: [size[0], size[1]], layers: size[2] });
+}
+
+/**
  * Declares a texture that holds an image, exactly as given. Each graph uploads it when it is first needed, and again
  * after `updateImage`, or whenever `revision` gives another value. Passes may write its `next()`, which is a copy;
  * or, if it is `persistent`, the texture itself.
@@ -157,7 +206,7 @@ export function dataTexture(
   const { format, width, height, dimension, layers } = data;
   const levels = [data.data, ...data.mips ?? []];
   if (format === "rgbe") throw refuse(name, "no GPU samples RGBE. Give the image itself to skybox or panoramaToCube.");
-  const handle = declareTexture(name, {
+  const handle = declareAny(name, {
     format,
     dimension,
     layers,
@@ -188,7 +237,9 @@ export function dataTexture(
 }
 
 /** How to treat an imported texture. */
-export interface ImportOptions extends Partial<Omit<TextureOptions, "persistent" | "dynamicScale">> {
+export interface ImportOptions extends Partial<Omit<TextureOptions, "persistent" | "dynamicScale" | "dimension">> {
+  /** Default `"2d"`, or what the texture itself says. */
+  readonly dimension?: Dimension;
   /** Gives a value that changes whenever the contents do. Without it, readers run every frame. */
   readonly revision?: () => unknown;
 }
@@ -216,7 +267,7 @@ export function importTexture(
   };
   const { format, ...rest } = { ...own, ...options };
   if (!format) throw refuse(name, "a texture that a function gives needs its format in the options.");
-  return declareTexture(name, { format, ...rest }, {
+  return declareAny(name, { format, ...rest }, {
     ...featured(IMPORTS),
     imported: { source, revision: options.revision },
   });

@@ -3,11 +3,11 @@
 import { type CompiledGraph, optimizations, runStages } from "./compile/compile.ts";
 import { TEXTURE_USAGE } from "./compile/usage.ts";
 import { Rounds } from "./groups/rounds.ts";
+import { heldBy } from "./held_memory.ts";
 import type { GraphOptions } from "./options.ts";
 import type { HeldMemory, PassOutcome } from "./plan.ts";
 import { fitToDevice } from "./plans.ts";
 import { executorOf, type RenderGraph, runFrame } from "./render_graph.ts";
-import { heldMemory } from "./run/held_memory.ts";
 import type { FrameObserver } from "./run/observer.ts";
 
 /** What an observed frame would have been without its observer. */
@@ -39,18 +39,24 @@ export function observeFrame(graph: RenderGraph, observer: FrameObserver): Ordin
       const ordinary = prepareOrdinary();
       const observed = observedPlan(device, options, ordinary.compiled);
       outcomes = executor.freshness.outcomes();
-      pooled = heldMemory(executor).filter(isPooled);
+      pooled = heldBy(executor).filter(isPooled);
       // Waiting commands belong to one plan.
       services.clock = undefined;
       executor.extensions.find((extension) => extension instanceof Rounds)?.finish(ordinary);
       const recorder = executor.prepare(observed, false);
       services.observer = observer;
-      services.clock = observer;
+      services.clock = {
+        begin: (encoder, step) => observer.begin(encoder, step),
+        end(encoder, step) {
+          observer.end(encoder, step);
+          observer.ended(encoder, step.nodes[0].task, recorder.objects);
+        },
+      };
       return recorder;
     });
   } finally {
     services.observer = undefined;
     services.clock = undefined;
   }
-  return { outcomes, memory: [...pooled, ...heldMemory(executor).filter((held) => !isPooled(held))] };
+  return { outcomes, memory: [...pooled, ...heldBy(executor).filter((held) => !isPooled(held))] };
 }

@@ -1,7 +1,7 @@
 import { formatInfo } from "../gpu/formats.ts";
 import { idOf } from "../gpu/memo.ts";
 import { type CompiledGraph, runStages } from "./compile/compile.ts";
-import { findSwitch, type Names, type Purpose } from "./compile/flatten.ts";
+import { findSwitch, type Purpose } from "./compile/flatten.ts";
 import type { ListedPass } from "./compile/model.ts";
 import { BUFFER_USAGE, TEXTURE_USAGE } from "./compile/usage.ts";
 import type { GraphOptions } from "./options.ts";
@@ -14,7 +14,7 @@ const PLANS_KEPT = 16;
 
 /** One plan, and the switches that it is for. */
 export interface CachedPlan {
-  readonly switches: string;
+  switches: string;
   readonly compiled: CompiledGraph;
   readonly afterFrame: readonly ListedPass[];
   plan?: Plan;
@@ -26,9 +26,9 @@ function switchesKey(off: ReadonlySet<string | Switch>): string {
 
 /** Fits a plan to a device. With `extraUsage`, every target gets as much of that as its format allows. */
 export function fitToDevice(device: GPUDevice, compiled: CompiledGraph, extraUsage: number): void {
-  const { allocations } = compiled.placement;
-  checkLimits(allocations, device);
-  for (const allocation of allocations) {
+  const { limits } = device;
+  for (const allocation of compiled.placement.allocations) {
+    checkLimits(allocation, limits);
     const { format } = allocation.shape;
     // A kept result has to stay in the same texture through an observed frame, so it can always be sampled.
     const own = allocation.kept ? TEXTURE_USAGE.sampled : extraUsage;
@@ -41,68 +41,59 @@ export function fitToDevice(device: GPUDevice, compiled: CompiledGraph, extraUsa
 }
 
 /** The plans of one list of passes at one size: one for each state of its switches and live options, made when needed. */
-export class Plans {
-  declare readonly options: GraphOptions & { readonly off: Set<string | Switch> };
-  readonly #device: GPUDevice;
-  readonly #names: Names;
-  /** The one used last comes first. */
-  #kept: CachedPlan[];
+export interface Plans {
+  readonly options: GraphOptions;
+  /** The plan that was asked for last. */
+  latest(): CachedPlan;
+  /** The plan for the switches and live options as they are. Throws if there is none. */
+  current(): CachedPlan;
+  setEnabled(given: string | Switch, enabled: boolean): void;
+}
+
+/** Throws if the list does not compile. Switches for passes that it lacks are dropped. */
+export function createPlans(device: GPUDevice, given: GraphOptions): Plans {
+  const { size, passes, outputs = [] } = given;
+  const off = new Set(given.off);
+  const options = { ...given, size: [size?.[0], size?.[1]] as const, passes: [...passes], outputs: [...outputs], off };
   /** The passes that are off, as a key. */
-  #switches: string;
+  let switches = "";
 
-  /** Throws if the list does not compile. Switches for passes that it lacks are dropped. */
-  constructor(device: GPUDevice, { size, passes, outputs = [], off, optimize, labels }: GraphOptions) {
-    this.#device = device;
-    this.options = {
-      size: [size?.[0], size?.[1]],
-      passes: [...passes],
-      outputs: [...outputs],
-      off: new Set(off),
-      optimize,
-      labels,
-    };
-    const first = this.#compile("ahead");
-    this.#names = first.compiled.names;
-    const given = new Set(this.options.off);
-    this.options.off.clear();
-    for (const [name, known] of this.#names) if (given.has(name) || given.has(known)) this.options.off.add(known);
-    this.#switches = switchesKey(this.options.off);
-    this.#kept = [{ ...first, switches: this.#switches }];
-  }
-
-  #compile(purpose: Purpose): Omit<CachedPlan, "switches"> {
-    const compiled = runStages(this.options, purpose);
+  function compile(purpose: Purpose): CachedPlan {
+    const compiled = runStages(options, purpose);
     // The reference mode fills each target with garbage.
-    fitToDevice(this.#device, compiled, this.options.optimize === false ? TEXTURE_USAGE.attachment : 0);
-    return { compiled, afterFrame: compiled.listed.filter(({ pass }) => pass.afterFrame) };
+    fitToDevice(device, compiled, options.optimize === false ? TEXTURE_USAGE.attachment : 0);
+    return { switches, compiled, afterFrame: compiled.listed.filter(({ pass }) => pass.afterFrame) };
   }
 
-  #fits({ switches, compiled: { assumed } }: CachedPlan): boolean {
-    if (switches !== this.#switches) return false;
+  /** The one used last comes first. */
+  let kept = [compile("ahead")];
+  const { names } = kept[0].compiled;
+  const asked = new Set(off);
+  off.clear();
+  for (const [name, known] of names) if (asked.has(name) || asked.has(known)) off.add(known);
+  switches = switchesKey(off);
+  kept[0].switches = switches;
+
+  function fits(plan: CachedPlan): boolean {
+    if (plan.switches !== switches) return false;
+    const { assumed } = plan.compiled;
     for (let i = 0; i < assumed.length; i++) if (!assumed[i]()) return false;
     return true;
   }
 
-  /** The plan that was asked for last. */
-  get latest(): CachedPlan {
-    return this.#kept[0];
+  function current(): CachedPlan {
+    const plan = kept.find(fits) ?? compile("frame");
+    if (plan !== kept[0]) kept = [plan, ...kept.filter((other) => other !== plan)].slice(0, PLANS_KEPT);
+    return plan;
   }
 
-  /** The plan for the switches and live options as they are. Throws if there is none. */
-  get current(): CachedPlan {
-    if (this.#fits(this.latest)) return this.latest;
-    const found = this.#kept.slice(1).find((prepared) => this.#fits(prepared));
-    const prepared = found ?? { ...this.#compile("frame"), switches: this.#switches };
-    this.#kept = [prepared, ...this.#kept.filter((other) => other !== prepared)].slice(0, PLANS_KEPT);
-    return prepared;
+  function setEnabled(pass: string | Switch, enabled: boolean): void {
+    const known = findSwitch(pass, names);
+    if (off.has(known) === !enabled) return;
+    if (enabled) off.delete(known);
+    else off.add(known);
+    switches = switchesKey(off);
   }
 
-  setEnabled(given: string | Switch, enabled: boolean): void {
-    const { off } = this.options;
-    const name = findSwitch(given, this.#names);
-    if (off.has(name) === !enabled) return;
-    if (enabled) off.delete(name);
-    else off.add(name);
-    this.#switches = switchesKey(off);
-  }
+  return { options, latest: () => kept[0], current, setEnabled };
 }

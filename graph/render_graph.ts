@@ -5,11 +5,10 @@ import { blame } from "./blame.ts";
 import { explain } from "./compile/explain.ts";
 import type { GraphOptions } from "./options.ts";
 import type { Pass, Switch } from "./pass_options.ts";
-import type { HeldMemory, PassOutcome, Plan } from "./plan.ts";
-import { type CachedPlan, Plans } from "./plans.ts";
+import type { PassOutcome, Plan } from "./plan.ts";
+import { type CachedPlan, createPlans, type Plans } from "./plans.ts";
 import type { Buffer, Handle, Region, Size, Texture } from "./resources.ts";
 import { Executor } from "./run/executor.ts";
-import { heldMemory } from "./run/held_memory.ts";
 import { readOutput } from "./run/outputs.ts";
 import type { Recorder } from "./run/recorder.ts";
 import { buildPipelines } from "./run/rehearsal.ts";
@@ -20,7 +19,7 @@ type Detour = (prepareOrdinary: () => Recorder, options: GraphOptions) => Record
 /** Runs a graph's next frame by a detour. This is the inspector's way in, and no part of the public API. */
 export let runFrame: (graph: RenderGraph, detour: Detour) => void;
 
-/** A graph's executor. This is the timer's way in, and no part of the public API. */
+/** A graph's executor. This is the way in for timers and the like, and no part of the public API. */
 export let executorOf: (graph: RenderGraph) => Executor;
 
 /**
@@ -57,7 +56,7 @@ export class RenderGraph implements Disposable {
     this.device = device;
     drainAtExit(device);
     const off = [...options.off ?? []];
-    this.#plans = new Plans(device, { ...options, off });
+    this.#plans = createPlans(device, { ...options, off });
     for (const name of off) this.#plans.setEnabled(name, false); // to refuse a name that is not there
     this.#executor = new Executor(device, { garbage: options.optimize === false });
   }
@@ -70,13 +69,13 @@ export class RenderGraph implements Disposable {
 
   /** A list that does not compile leaves the graph as it was. */
   #replace(changes: Partial<GraphOptions>): void {
-    this.#plans = new Plans(this.device, { ...this.#plans.options, ...changes });
+    this.#plans = createPlans(this.device, { ...this.#plans.options, ...changes });
     this.#lastRun = undefined;
   }
 
   /** What the next frame will do. */
   get plan(): Plan {
-    const prepared = this.#plans.current;
+    const prepared = this.#plans.current();
     prepared.plan ??= explain(prepared.compiled);
     return prepared.plan;
   }
@@ -85,11 +84,6 @@ export class RenderGraph implements Disposable {
   get lastFrame(): readonly PassOutcome[] {
     const { recorder, freshness } = this.#live();
     return recorder ? freshness.outcomes() : [];
-  }
-
-  /** Every texture and buffer that it holds now: the plan's, and those that passes keep, such as meshes and maps. */
-  get memory(): readonly HeldMemory[] {
-    return heldMemory(this.#live());
   }
 
   /** What textures without a size follow. */
@@ -112,7 +106,7 @@ export class RenderGraph implements Disposable {
     this.#running = true;
     try {
       executor.faults.raise();
-      const prepared = this.#plans.current;
+      const prepared = this.#plans.current();
       const last = this.#lastRun;
       // After a switch, memory that is now unused may soon be wanted again.
       const keepSpares = !!last && last.switches !== prepared.switches;
@@ -123,7 +117,7 @@ export class RenderGraph implements Disposable {
       errors.push(error);
     }
     this.#running = false;
-    const { afterFrame } = this.#plans.latest;
+    const { afterFrame } = this.#plans.latest();
     for (const { name, pass } of afterFrame) {
       try {
         pass.afterFrame!();

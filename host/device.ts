@@ -44,9 +44,13 @@ const LIMITS = [
 const DRIVER_FIX = "Install your GPU's driver, or the software Vulkan driver " +
   "(Debian and Ubuntu: apt-get install mesa-vulkan-drivers libvulkan1).";
 
-function cannotOpen(adapter: GPUAdapter, why: string): Error {
+function cannotOpen(why: string): Error {
+  return new Error(`Cannot open a GPU device: ${why}`);
+}
+
+function unfit(adapter: GPUAdapter, why: string): Error {
   const { description, vendor } = adapter.info;
-  return new Error(`Cannot open a GPU device: the adapter "${description || vendor}" ${why}`);
+  return cannotOpen(`the adapter "${description || vendor}" ${why}`);
 }
 
 function featuresFor(adapter: GPUAdapter, options: DeviceOptions): GPUFeatureName[] {
@@ -55,7 +59,7 @@ function featuresFor(adapter: GPUAdapter, options: DeviceOptions): GPUFeatureNam
   const lacking = features.filter((feature) => !has(feature));
   if (lacking.length) {
     const fix = `List what you can do without in optionalFeatures. It has: ${[...adapter.features].sort().join(", ")}.`;
-    throw cannotOpen(adapter, `lacks "${lacking.join('" and "')}". ${fix}`);
+    throw unfit(adapter, `lacks "${lacking.join('" and "')}". ${fix}`);
   }
   return [...new Set([...minimal ? [] : FEATURES, ...optionalFeatures, ...features])].filter(has) as GPUFeatureName[];
 }
@@ -66,7 +70,7 @@ function limitsFor(adapter: GPUAdapter, { minimal, limits = {} }: DeviceOptions)
   for (const [name, value] of Object.entries(limits)) {
     if (value === undefined) continue;
     const best = offered[name];
-    if (typeof best !== "number") throw cannotOpen(adapter, `has no limit "${name}". Use a name from device.limits.`);
+    if (typeof best !== "number") throw unfit(adapter, `has no limit "${name}". Use a name from device.limits.`);
     required[name] = value === "best" ? best : value as number;
     // An alignment is better the smaller it is.
     const isAlignment = name.startsWith("min");
@@ -74,7 +78,7 @@ function limitsFor(adapter: GPUAdapter, { minimal, limits = {} }: DeviceOptions)
     const isOffered = isAlignment ? required[name] >= best : required[name] >= 0 && required[name] <= best;
     if (isWellFormed && isOffered) continue;
     const range = isAlignment ? `a power of two from ${best}` : `a whole number up to ${best}`;
-    throw cannotOpen(adapter, `cannot give a ${name} of ${value}. Ask for ${range}, or for "best".`);
+    throw unfit(adapter, `cannot give a ${name} of ${value}. Ask for ${range}, or for "best".`);
   }
   for (const name of minimal ? [] : LIMITS) required[name] = offered[name];
   return required;
@@ -99,15 +103,14 @@ export async function requestDevice(options: DeviceOptions = {}): Promise<GPUDev
   const { powerPreference = "high-performance" } = options;
   const gpu = globalThis.navigator?.gpu;
   if (!gpu) {
-    throw new Error(
-      "Cannot open a GPU device: navigator.gpu is missing. " +
-        "Use Deno, or a browser with WebGPU on a page served from https or localhost.",
+    throw cannotOpen(
+      "navigator.gpu is missing. Use Deno, or a browser with WebGPU on a page served from https or localhost.",
     );
   }
   const adapter = await gpu.requestAdapter({ powerPreference });
   if (!adapter) {
     const fix = "Deno" in globalThis ? DRIVER_FIX : "Turn on WebGPU and graphics acceleration in the browser.";
-    throw new Error(`Cannot open a GPU device: WebGPU found no adapter. ${fix}`);
+    throw cannotOpen(`WebGPU found no adapter. ${fix}`);
   }
   const device = await adapter.requestDevice({
     requiredFeatures: featuresFor(adapter, options),
@@ -115,7 +118,7 @@ export async function requestDevice(options: DeviceOptions = {}): Promise<GPUDev
   });
   if ("Deno" in globalThis && await lacksViewFormats(device)) {
     device.destroy();
-    throw cannotOpen(
+    throw unfit(
       adapter,
       `is Deno's OpenGL fallback, which draws texture layers and cube faces wrongly. ${DRIVER_FIX}`,
     );

@@ -2,6 +2,7 @@ import type { CompiledGraph } from "../graph/compile/compile.ts";
 import type { Access } from "../graph/compile/model.ts";
 import { observeFrame } from "../graph/observe.ts";
 import { executorOf, type RenderGraph } from "../graph/render_graph.ts";
+import { alternates } from "../graph/run/objects.ts";
 import type { FrameObserver } from "../graph/run/observer.ts";
 import { timingNote } from "../graph/timing/timestamps.ts";
 import { cached } from "../gpu/memo.ts";
@@ -74,7 +75,7 @@ export async function watchFrame(graph: RenderGraph, inFull: (resource: string) 
     bound: (shader, values) => bufferTypes.bound(shader, values),
     ended(encoder, { name, accesses, savesHistory }, objects) {
       // A swap takes effect after the frame, so what it saves is still in its source.
-      const isSwap = savesHistory && objects.alternates(accesses[1].memory);
+      const isSwap = savesHistory && alternates(objects, accesses[1].memory);
       const objectOf = ({ memory }: Access) => objects.of(isSwap ? accesses[0].memory : memory);
       const written = accesses.filter(({ writes, memory }) => writes && memory.shape.format);
       shots.set(recordOf(name), written.flatMap((access) => shoot(encoder, access, objectOf(access) as GPUTexture)));

@@ -5,7 +5,7 @@
 
 import { slotOf } from "./bindings.ts";
 import { type EntryPoints, piecesOf, type ShaderInfo } from "./shader_info.ts";
-import { vertexLayout } from "./vertex_layout.ts";
+import type { LayOutVertices } from "./vertex_layout.ts";
 
 /** Where a line of a module came from. */
 interface LineOrigin {
@@ -27,7 +27,7 @@ export interface Assembly {
    * branch looks at a shader's fourth uniform, so the layout has an unused uniform in that place.
    */
   readonly spares: readonly number[];
-  readonly buffers: GPUVertexBufferLayout[];
+  readonly buffers: GPUVertexBufferLayout[] | undefined;
   readonly hasFragment: boolean;
   /** The names and ids of its `override` declarations. */
   readonly overrides: readonly string[];
@@ -114,12 +114,12 @@ function originsOf(piece: ShaderInfo | RewrittenPiece, text: string, name: strin
 }
 
 /** Writes out a shader: its directives, its declarations, then its pieces in order. */
-export function assemble(info: ShaderInfo): Assembly {
+export function assemble(info: ShaderInfo, layOutVertices?: LayOutVertices): Assembly {
   const pieces = piecesOf(info);
   const nameOf = (piece: ShaderInfo) => piece.name ?? (piece === info ? "source" : "include");
   const bound = pieces.filter((piece) => Object.keys(piece.bindings ?? {}).length);
   const groups = [...Map.groupBy(bound, (piece) => piece.group ?? piece).values()];
-  const vertex = vertexLayout(pieces.findLast((piece) => piece.vertex)?.vertex ?? []);
+  const vertex = layOutVertices?.(pieces.findLast((piece) => piece.vertex)?.vertex ?? []);
 
   const directives: [string, LineOrigin][] = [];
   const declarations: [string, LineOrigin][] = [];
@@ -128,7 +128,7 @@ export function assemble(info: ShaderInfo): Assembly {
     for (const text of wgsl.split("\n").filter(Boolean)) declarations.push([text, { place, text, exact: false }]);
   };
   const shared = structSharer();
-  declare("the vertex layout", vertex.wgsl);
+  declare("the vertex layout", vertex?.wgsl ?? "");
   const spares = groups.map(() => Infinity);
   let uniforms = 0;
   groups.forEach((members, group) => {
@@ -159,7 +159,7 @@ export function assemble(info: ShaderInfo): Assembly {
     code,
     groups,
     spares,
-    buffers: vertex.buffers,
+    buffers: vertex?.buffers,
     hasFragment: /@\s*fragment\b/.test(code),
     overrides: [...code.matchAll(OVERRIDE)].map(([, id, name]) => id ?? name),
     origins: lines.map(([, origin]) => origin),

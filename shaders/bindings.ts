@@ -1,4 +1,4 @@
-import { GraphError } from "../gpu/error.ts";
+import { shaderCannot } from "../gpu/cannot.ts";
 import type { Video } from "../gpu/external_image.ts";
 import type { Dimension } from "../gpu/texture_data.ts";
 import { cached } from "../gpu/memo.ts";
@@ -66,10 +66,7 @@ const SAMPLERS: Record<string, GPUSamplerDescriptor> = {
 export function samplerDescriptor(sampler: Sampler): GPUSamplerDescriptor {
   const descriptor = typeof sampler === "string" ? SAMPLERS[sampler] : sampler;
   if (descriptor) return descriptor;
-  throw new GraphError(
-    "shader",
-    `Cannot make sampler "${sampler}": use "linear", "repeat", "nearest" or a descriptor.`,
-  );
+  throw shaderCannot(`make sampler "${sampler}": use "linear", "repeat", "nearest" or a descriptor.`);
 }
 
 const SCALARS: Partial<Record<GPUTextureSampleType, string>> = { uint: "u32", sint: "i32" };
@@ -114,7 +111,7 @@ export function slotOf(name: string, binding: Binding, index: number): BindingSl
     const { storageTexture: format, dimension: viewDimension = "2d", access = "write" } = binding;
     if (access !== "write" && access !== "read_write") {
       const why = `its access is "${access}". Use "write" or "read_write", or a texture binding to only read.`;
-      throw new GraphError("shader", `Cannot declare binding "${name}": ${why}`);
+      throw shaderCannot(`declare binding "${name}": ${why}`);
     }
     const type = `texture_storage_${viewDimension.replace("-", "_")}<${format}, ${access}>`;
     return slot(type, {
@@ -125,9 +122,8 @@ export function slotOf(name: string, binding: Binding, index: number): BindingSl
     const type = samplerType(samplerDescriptor(binding.sampler));
     return slot(type === "comparison" ? "sampler_comparison" : "sampler", { sampler: { type } });
   }
-  throw new GraphError(
-    "shader",
-    `Cannot declare binding "${name}": give it one of uniform, storage, texture, storageTexture and sampler.`,
+  throw shaderCannot(
+    `declare binding "${name}": give it one of uniform, storage, texture, storageTexture and sampler.`,
   );
 }
 
@@ -140,6 +136,5 @@ const slots = new WeakMap<Bindings, readonly BindingSlot[]>();
 
 /** Works out some bindings, numbered in order. */
 export function slotsOf(bindings: Bindings): readonly BindingSlot[] {
-  return slots.get(bindings) ??
-    cached(slots, bindings, () => Object.entries(bindings).map(([name, binding], i) => slotOf(name, binding, i)));
+  return cached(slots, bindings, () => Object.entries(bindings).map(([name, binding], i) => slotOf(name, binding, i)));
 }

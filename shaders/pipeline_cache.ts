@@ -1,17 +1,18 @@
-import { GraphError } from "../gpu/error.ts";
-import { cached } from "../gpu/memo.ts";
+import { cannot } from "../gpu/cannot.ts";
+import type { GraphError } from "../gpu/error.ts";
+import { inScopes } from "../gpu/error_scopes.ts";
+import { cached, idOf } from "../gpu/memo.ts";
 import { SharedObjects } from "../gpu/shared_objects.ts";
 import { assemble, type Assembly, whyNoEntryPoint } from "./assemble.ts";
 import { type Bindings, type BindingSlot, type Sampler, samplerDescriptor, slotOf } from "./bindings.ts";
 import { bindingsOf, type EntryPoints, type ShaderInfo } from "./shader_info.ts";
 import { type Orientation, statesOf, type Targets } from "./states.ts";
+import type { LayOutVertices } from "./vertex_layout.ts";
 import { explainWgslError } from "./wgsl_error.ts";
 
 /** A GPU object, and what was wrong with it. WebGPU says so only later, when `checked` resolves. */
 export interface Built<T> {
   readonly object: T;
-  /** Stands for it in keys. */
-  readonly id: number;
   readonly checked: Promise<unknown>;
   problem?: string;
 }
@@ -42,7 +43,7 @@ export interface PipelineOptions {
 }
 
 function cannotCompile(info: ShaderInfo, why: string, code: "shader" | "limit" = "shader"): GraphError {
-  return new GraphError(code, `Cannot compile shader "${info.name ?? "unnamed"}": ${why}`);
+  return cannot(`compile shader "${info.name ?? "unnamed"}": ${why}`, undefined, code);
 }
 
 /** How to build one pipeline. */
@@ -51,7 +52,8 @@ interface Recipe {
   readonly key: string;
   /** A mistake that WebGPU would not report. */
   readonly problem: string | undefined;
-  describe(device: GPUDevice): GPURenderPipelineDescriptor | GPUComputePipelineDescriptor;
+  /** Calls WebGPU, or with "Async" the variant that works in the background. */
+  create<T>(device: GPUDevice, variant: "" | "Async"): T;
 }
 
 function recipeOf(info: ShaderInfo, program: Program, { targets, view }: PipelineOptions): Recipe {
@@ -65,134 +67,122 @@ function recipeOf(info: ShaderInfo, program: Program, { targets, view }: Pipelin
   const entries = groups.map(({ layout }) => layout.slots.map((slot) => slot.entry));
   const stage = (name: keyof EntryPoints) => ({ module, constants, entryPoint: info.entryPoints?.[name] });
   return {
-    key: JSON.stringify([program.module.id, states, constants, buffers, entries, info.entryPoints]),
+    key: JSON.stringify([idOf(program.module), states, constants, buffers, entries, info.entryPoints]),
     problem: unknown
       ? `it has no override "${unknown}". Declare one, or take that out of constants.`
       : whyNoEntryPoint(program.assembly, states ? ["vertex", "fragment"] : ["compute"], info.entryPoints),
-    describe(device) {
+    create(device, variant) {
       const bindGroupLayouts = groups.map(({ layout }) => layout.layout);
       const common = { label: info.name, layout: device.createPipelineLayout({ bindGroupLayouts }) };
-      if (!states) return { ...common, compute: stage("compute") };
+      if (!states) return device[`createComputePipeline${variant}`]({ ...common, compute: stage("compute") }) as never;
       const { targets, ...fixed } = states;
+      const vertex = { ...stage("vertex"), buffers };
       const fragment = hasFragment ? { ...stage("fragment"), targets } : undefined;
-      return { ...common, ...fixed, vertex: { ...stage("vertex"), buffers }, fragment };
+      return device[`createRenderPipeline${variant}`]({ ...common, ...fixed, vertex, fragment }) as never;
     },
   };
 }
 
+function checkLimits(info: ShaderInfo, { groups }: Assembly, limits: GPUSupportedLimits): void {
+  const { maxBindGroups, maxDynamicUniformBuffersPerPipelineLayout: mostUniforms } = limits;
+  if (groups.length > maxBindGroups) {
+    const why = `its pieces take ${groups.length} bind groups, and the device has ${maxBindGroups}.`;
+    throw cannotCompile(info, `${why} Put two pieces in one, by giving them the same group.`, "limit");
+  }
+  const uniforms = Object.values(bindingsOf(info)).filter((binding) => "uniform" in binding).length;
+  if (uniforms > mostUniforms) {
+    const why = `its pieces have ${uniforms} uniforms, and the device takes ${mostUniforms}.`;
+    throw cannotCompile(info, `${why} Put the fields of two in one.`, "limit");
+  }
+}
+
 /** The modules, layouts, pipelines and samplers of one device. Equal descriptions share one object. */
-export class PipelineCache {
-  static readonly #ofDevice = new WeakMap<GPUDevice, PipelineCache>();
-  readonly #device: GPUDevice;
-  readonly #modules = new SharedObjects<Built<GPUShaderModule>>();
-  readonly #pipelines = new SharedObjects<Pipeline>();
+export interface PipelineCache {
+  sampler(sampler: Sampler): GPUSampler;
+  layout(bindings: Bindings, spare?: number): GroupLayout;
+  program(info: ShaderInfo, layOutVertices?: LayOutVertices): Program;
+  /** A render pipeline for `targets`, or a compute pipeline without them. */
+  pipeline(info: ShaderInfo, program: Program, options: PipelineOptions): Pipeline;
+  /** The same, built in the background where the platform can. */
+  pipelineInBackground(info: ShaderInfo, program: Program, options: PipelineOptions): Promise<Pipeline>;
+}
+
+function createCache(device: GPUDevice): PipelineCache {
+  const modules = new SharedObjects<Built<GPUShaderModule>>();
+  const pipelines = new SharedObjects<Pipeline>();
   /** The pipelines that are being built in the background. */
-  readonly #underWay = new Map<string, Promise<void>>();
-  readonly #layouts = new SharedObjects<GroupLayout>();
-  readonly #samplers = new SharedObjects<GPUSampler>();
-  #built = 0;
+  const underWay = new Map<string, Promise<void>>();
+  const layouts = new SharedObjects<GroupLayout>();
+  const samplers = new SharedObjects<GPUSampler>();
 
-  private constructor(device: GPUDevice) {
-    this.#device = device;
+  /** A driver's own compiler may refuse what is valid, which WebGPU calls an internal error. */
+  function build<T>(create: () => T): Built<T> {
+    let object!: T;
+    const answers = inScopes(device, "internal", () => {
+      object = create();
+    });
+    const note = (error: GPUError | null) => {
+      built.problem ??= error?.message;
+    };
+    const built: Built<T> = { object, checked: Promise.all(answers.map((error) => error.then(note, () => {}))) };
+    return built;
   }
 
-  /** The cache that all graphs on `device` share. */
-  static of(device: GPUDevice): PipelineCache {
-    return cached(PipelineCache.#ofDevice, device, () => new PipelineCache(device));
-  }
-
-  sampler(sampler: Sampler): GPUSampler {
+  function sampler(sampler: Sampler): GPUSampler {
     const key = typeof sampler === "string" ? sampler : JSON.stringify(sampler);
-    return this.#samplers.get(key) ??
-      cached(this.#samplers, key, () => this.#device.createSampler(samplerDescriptor(sampler)));
+    return cached(samplers, key, () => device.createSampler(samplerDescriptor(sampler)));
   }
 
-  layout(bindings: Bindings, spare: number = Infinity): GroupLayout {
-    return cached(this.#layouts, JSON.stringify([bindings, spare]), () => {
+  function layout(bindings: Bindings, spare: number = Infinity): GroupLayout {
+    return cached(layouts, JSON.stringify([bindings, spare]), () => {
       const slots = Object.entries(bindings).map(([name, binding], i) => slotOf(name, binding, i < spare ? i : i + 1));
       const entries = slots.map((slot) => slot.entry);
       if (entries[spare]) entries.push({ ...entries[spare], binding: spare, buffer: {} });
-      return { slots, spare, layout: this.#device.createBindGroupLayout({ entries }) };
+      return { slots, spare, layout: device.createBindGroupLayout({ entries }) };
     });
   }
 
-  program(info: ShaderInfo): Program {
-    const assembly = assemble(info);
+  function program(info: ShaderInfo, layOutVertices?: LayOutVertices): Program {
+    const assembly = assemble(info, layOutVertices);
     const { code } = assembly;
-    const { maxBindGroups } = this.#device.limits;
-    if (assembly.groups.length > maxBindGroups) {
-      const why = `its pieces take ${assembly.groups.length} bind groups, and the device has ${maxBindGroups}.`;
-      throw cannotCompile(info, `${why} Put two pieces in one, by giving them the same group.`, "limit");
-    }
-    const uniforms = Object.values(bindingsOf(info)).filter((binding) => "uniform" in binding).length;
-    const mostUniforms = this.#device.limits.maxDynamicUniformBuffersPerPipelineLayout;
-    if (uniforms > mostUniforms) {
-      const why = `its pieces have ${uniforms} uniforms, and the device takes ${mostUniforms}.`;
-      throw cannotCompile(info, `${why} Put the fields of two in one.`, "limit");
-    }
-    const module = cached(this.#modules, code, () => this.#build(() => this.#device.createShaderModule({ code })));
+    checkLimits(info, assembly, device.limits);
+    const module = cached(modules, code, () => build(() => device.createShaderModule({ code })));
     const groups = assembly.groups.map((members, i) => {
       const pieces = members.map(({ bindings }) => bindings!);
-      return { pieces, layout: this.layout(Object.assign({}, ...pieces), assembly.spares[i]) };
+      return { pieces, layout: layout(Object.assign({}, ...pieces), assembly.spares[i]) };
     });
     return { assembly, module, groups };
   }
 
-  /** A render pipeline for `targets`, or a compute pipeline without them. */
-  pipeline(info: ShaderInfo, program: Program, options: PipelineOptions = {}): Pipeline {
-    const device = this.#device;
-    const { key, describe, problem } = recipeOf(info, program, options);
-    const pipeline = cached(this.#pipelines, key, () =>
-      this.#build(() => {
-        const descriptor = describe(device);
-        return "compute" in descriptor
-          ? device.createComputePipeline(descriptor)
-          : device.createRenderPipeline(descriptor);
-      }));
-    if (problem) pipeline.problem = problem;
-    return pipeline;
-  }
-
-  /** The same, built in the background where the platform can. */
-  async pipelineInBackground(info: ShaderInfo, program: Program, options: PipelineOptions): Promise<Pipeline> {
-    const { key, describe } = recipeOf(info, program, options);
-    if (!this.#pipelines.get(key)) await cached(this.#underWay, key, () => this.#buildAsync(key, describe));
-    return this.pipeline(info, program, options);
+  function pipeline(info: ShaderInfo, program: Program, options: PipelineOptions): Pipeline {
+    const { key, create, problem } = recipeOf(info, program, options);
+    const built = cached(pipelines, key, (): Pipeline => build(() => create(device, "")));
+    if (problem) built.problem = problem;
+    return built;
   }
 
   /** Keeps only a pipeline that is sound. Any other is built again the plain way, which notes what is wrong with it. */
-  async #buildAsync(key: string, describe: Recipe["describe"]): Promise<void> {
-    const device = this.#device;
-    const started = this.#build<Promise<Pipeline["object"]>>(() => {
-      const descriptor = describe(device);
-      return "compute" in descriptor
-        ? device.createComputePipelineAsync(descriptor)
-        : device.createRenderPipelineAsync(descriptor);
-    });
+  async function buildInBackground({ key, create }: Recipe): Promise<void> {
+    const started = build<Promise<Pipeline["object"]>>(() => create(device, "Async"));
     const [object] = await Promise.all([started.object.catch(() => undefined), started.checked]);
-    this.#underWay.delete(key);
-    if (object && !started.problem) cached(this.#pipelines, key, () => ({ ...started, object }));
+    underWay.delete(key);
+    if (object && !started.problem) cached(pipelines, key, () => ({ ...started, object }));
   }
 
-  /** A driver's own compiler may refuse what is valid, which WebGPU calls an internal error. */
-  #build<T>(create: () => T): Built<T> {
-    this.#device.pushErrorScope("validation");
-    this.#device.pushErrorScope("internal");
-    let object: T;
-    let errors: Promise<GPUError | null>[];
-    try {
-      object = create();
-    } finally {
-      errors = [this.#device.popErrorScope(), this.#device.popErrorScope()];
-    }
-    const note = (error: GPUError | null) => {
-      built.problem ??= error?.message;
-    };
-    const checked = Promise.all(errors.map((error) => error.then(note, () => {})));
-    const built: Built<T> = { object, id: this.#built, checked };
-    this.#built++;
-    return built;
+  async function pipelineInBackground(info: ShaderInfo, program: Program, options: PipelineOptions): Promise<Pipeline> {
+    const recipe = recipeOf(info, program, options);
+    if (!pipelines.get(recipe.key)) await cached(underWay, recipe.key, () => buildInBackground(recipe));
+    return pipeline(info, program, options);
   }
+
+  return { sampler, layout, program, pipeline, pipelineInBackground };
+}
+
+const caches = new WeakMap<GPUDevice, PipelineCache>();
+
+/** The cache that all graphs on `device` share. */
+export function pipelineCacheOf(device: GPUDevice): PipelineCache {
+  return cached(caches, device, () => createCache(device));
 }
 
 /** What is known to be wrong with a pipeline, if anything. */

@@ -1,8 +1,10 @@
+import { cached } from "../gpu/memo.ts";
 import { sourceOf } from "./assemble.ts";
 import { isExternal } from "./bindings.ts";
 import { type Pipeline, type PipelineCache, pipelineError, type Program } from "./pipeline_cache.ts";
 import { bindingsOf, piecesOf, type ShaderInfo } from "./shader_info.ts";
 import type { Orientation, Targets } from "./states.ts";
+import type { LayOutVertices } from "./vertex_layout.ts";
 
 interface Variant {
   readonly targets: Targets | undefined;
@@ -11,66 +13,68 @@ interface Variant {
 }
 
 /** A `ShaderInfo` in use: finds its pipeline for a pass quickly, and follows a source that changes. */
-export class Shader {
-  readonly #cache: PipelineCache;
-  readonly #info: ShaderInfo;
-  readonly #livePieces: readonly ShaderInfo[];
-  /** By the targets' key, then by orientation. */
-  readonly #variants = new Map<string, Variant[]>();
-  #texts: readonly string[];
+export interface Shader {
   program: Program;
+  /** Whether its source can change. */
+  readonly live: boolean;
   /** Whether it binds a video. */
   readonly showsVideo: boolean;
+  /** `key` stands for the targets. It throws once the pipeline is known to be broken. */
+  pipeline(key: string, targets: Targets | undefined, view: Orientation | undefined): Pipeline["object"];
+  /** Compiles the source if it has changed. `program` becomes the new one later, and only if all of it is sound. */
+  refresh(): void;
+}
 
-  constructor(cache: PipelineCache, info: ShaderInfo) {
-    this.#cache = cache;
-    this.#info = info;
-    this.#livePieces = piecesOf(info).filter((piece) => typeof piece.source === "function");
-    this.#texts = this.#livePieces.map(sourceOf);
-    this.program = cache.program(info);
-    this.showsVideo = Object.values(bindingsOf(info)).some(isExternal);
-  }
+function noVariants(): Variant[] {
+  return [];
+}
 
-  /** Whether its source can change. */
-  get live(): boolean {
-    return this.#livePieces.length > 0;
-  }
+/** Compiles a shader. */
+export function createShader(cache: PipelineCache, info: ShaderInfo, layOutVertices?: LayOutVertices): Shader {
+  const livePieces = piecesOf(info).filter((piece) => typeof piece.source === "function");
+  /** By the targets' key, then by orientation. */
+  const variants = new Map<string, Variant[]>();
+  let texts = livePieces.map(sourceOf);
 
-  /** Throws once the pipeline is known to be broken. */
-  pipeline(key: string, targets: Targets | undefined, view: Orientation | undefined): Pipeline["object"] {
-    let variants = this.#variants.get(key);
-    if (!variants) {
-      variants = [];
-      this.#variants.set(key, variants);
-    }
+  function pipeline(key: string, targets: Targets | undefined, view: Orientation | undefined): Pipeline["object"] {
+    const { program } = shader;
+    const byView = cached(variants, key, noVariants);
     const mirrored = !!view?.mirrored;
     const reversedDepth = !!view?.reversedDepth;
     const index = Number(mirrored) + 2 * Number(reversedDepth);
-    variants[index] ??= {
+    byView[index] ??= {
       targets,
       view: { mirrored, reversedDepth },
-      pipeline: this.#cache.pipeline(this.#info, this.program, { targets, view }),
+      pipeline: cache.pipeline(info, program, { targets, view }),
     };
-    const { pipeline } = variants[index];
-    if (pipeline.problem || this.program.module.problem) throw pipelineError(this.#info, this.program, pipeline);
-    return pipeline.object;
+    const built = byView[index].pipeline;
+    if (built.problem || program.module.problem) throw pipelineError(info, program, built);
+    return built.object;
   }
 
-  /** Compiles the source if it has changed. `program` becomes the new one later, and only if all of it is sound. */
-  refresh(): void {
-    if (this.#livePieces.every((piece, i) => sourceOf(piece) === this.#texts[i])) return;
-    const texts = this.#livePieces.map(sourceOf);
-    this.#texts = texts;
-    const program = this.#cache.program(this.#info);
-    const build = (variant: Variant) => this.#cache.pipeline(this.#info, program, variant);
-    const variants = () => [...this.#variants.values()].flat();
-    const pipelines = variants().map(build);
+  function refresh(): void {
+    if (livePieces.every((piece, i) => sourceOf(piece) === texts[i])) return;
+    const ownTexts = livePieces.map(sourceOf);
+    texts = ownTexts;
+    const program = cache.program(info, layOutVertices);
+    const build = (variant: Variant) => cache.pipeline(info, program, variant);
+    const allVariants = () => [...variants.values()].flat();
+    const pipelines = allVariants().map(build);
     Promise.all([program.module, ...pipelines].map((built) => built.checked)).then(() => {
-      if (texts !== this.#texts) return;
-      const error = pipelines.map((pipeline) => pipelineError(this.#info, program, pipeline)).find(Boolean);
+      if (ownTexts !== texts) return;
+      const error = pipelines.map((built) => pipelineError(info, program, built)).find(Boolean);
       if (error) return console.error(`${error.message}\nThe last good version stays in use.`);
-      this.program = program;
-      for (const variant of variants()) variant.pipeline = build(variant);
+      shader.program = program;
+      for (const variant of allVariants()) variant.pipeline = build(variant);
     });
   }
+
+  const shader: Shader = {
+    program: cache.program(info, layOutVertices),
+    live: livePieces.length > 0,
+    showsVideo: Object.values(bindingsOf(info)).some(isExternal),
+    pipeline,
+    refresh,
+  };
+  return shader;
 }

@@ -1,4 +1,4 @@
-import { GraphError } from "../gpu/error.ts";
+import { shaderCannot } from "../gpu/cannot.ts";
 import { formatInfo } from "../gpu/formats.ts";
 import type { ColorWrite, ShaderInfo } from "./shader_info.ts";
 
@@ -46,8 +46,8 @@ const REVERSED: Record<string, GPUCompareFunction> = {
   "off": "always",
 };
 
-function refuse(info: ShaderInfo, why: string): GraphError {
-  return new GraphError("shader", `Cannot draw with shader "${info.name ?? "unnamed"}": ${why}`);
+function refuse(info: ShaderInfo, why: string): Error {
+  return shaderCannot(`draw with shader "${info.name ?? "unnamed"}": ${why}`);
 }
 
 function lookUp<T>(info: ShaderInfo, field: string, table: Record<string, T>, key: string): T {

@@ -3,7 +3,7 @@
  * follow from that one description, so they cannot disagree.
  */
 
-import { GraphError } from "../gpu/error.ts";
+import { shaderCannot } from "../gpu/cannot.ts";
 import { roundUp, type Words } from "../gpu/words.ts";
 
 /**
@@ -58,18 +58,22 @@ export interface Layout {
 /** Returns a name that is about to be written into WGSL, having checked that it can only be a name. */
 export function identifier(name: string): string {
   if (/^[A-Za-z]\w*$/.test(name)) return name;
-  throw new GraphError("shader", `Cannot declare ${JSON.stringify(name)} in WGSL: use letters, digits and "_".`);
+  throw shaderCannot(`declare ${JSON.stringify(name)} in WGSL: use letters, digits and "_".`);
 }
 
-function badValue(path: string, wanted: string, value: unknown): GraphError {
+function badType(path: string, why: string): Error {
+  return shaderCannot(`declare "${path}": ${why}`);
+}
+
+function badValue(path: string, wanted: string, value: unknown): Error {
   const length = (value as ArrayLike<unknown> | undefined)?.length;
   const got = typeof value === "object" && length !== undefined ? `${length} items` : String(value);
-  return new GraphError("shader", `Cannot set "${path}": it takes ${wanted}, but got ${got}.`);
+  return shaderCannot(`set "${path}": it takes ${wanted}, but got ${got}.`);
 }
 
 function numbers(type: string, path: string): Layout {
   const match = /^(?:(?:atomic<)?([fiu])32>?|vec([234])([fiu])|mat([234])x([234])f)$/.exec(type);
-  if (!match) throw new GraphError("shader", `Cannot declare "${path}": "${type}" is not a type that buffers hold.`);
+  if (!match) throw badType(path, `"${type}" is not a type that buffers hold.`);
   const kind = (match[1] ?? match[3] ?? "f") as keyof Words;
   const rows = Number(match[2] ?? match[5] ?? 1);
   const columns = Number(match[4] ?? 1);
@@ -102,12 +106,12 @@ interface Site {
 function array(element: Layout, length: number | undefined, { path, uniform }: Site): Layout {
   const stride = roundUp(element.size, element.align);
   if (length === undefined ? uniform : !Number.isInteger(length) || length < 1) {
-    throw new GraphError("shader", `Cannot declare "${path}": give the array a length, or put it in a storage buffer.`);
+    throw badType(path, `give the array a length, or put it in a storage buffer.`);
   }
   if (uniform && stride % 16) {
-    throw new GraphError(
-      "shader",
-      `Cannot declare "${path}": uniform array elements must fill a multiple of 16 bytes, and ${element.wgsl} fills ` +
+    throw badType(
+      path,
+      `uniform array elements must fill a multiple of 16 bytes, and ${element.wgsl} fills ` +
         `${stride}. Use a vec4, or a storage buffer.`,
     );
   }
@@ -137,9 +141,9 @@ function struct(type: Struct, { name, path, uniform }: Site): Layout {
       uniform,
     });
     if (uniform && /\.\w+(\.|$)/.test(path) && /^mat\dx2f$/.test(layout.wgsl)) {
-      throw new GraphError(
-        "shader",
-        `Cannot declare "${path}.${field}": in a uniform, a two-row matrix below an inner struct makes Deno lose the ` +
+      throw badType(
+        `${path}.${field}`,
+        `in a uniform, a two-row matrix below an inner struct makes Deno lose the ` +
           "device. Move it to the outer struct, or use a matrix of three rows.",
       );
     }
@@ -154,7 +158,7 @@ function struct(type: Struct, { name, path, uniform }: Site): Layout {
     declarations += layout.declarations;
     return { field, word: offset / 4, layout };
   });
-  if (!fields.length) throw new GraphError("shader", `Cannot declare "${path}": a struct needs at least one field.`);
+  if (!fields.length) throw badType(path, `a struct needs at least one field.`);
   return {
     size: roundUp(end, align),
     align,

@@ -1,4 +1,4 @@
-import { GraphError } from "../gpu/error.ts";
+import { shaderCannot } from "../gpu/cannot.ts";
 import type { VertexBuffer } from "./shader_info.ts";
 import { roundUp } from "../gpu/words.ts";
 import { identifier } from "./struct.ts";
@@ -8,11 +8,14 @@ const KINDS: Record<string, string> = { uint: "u", sint: "i" };
 function attribute(name: string, format: GPUVertexFormat): { bytes: number; wgsl: string } {
   if (/^unorm(10-10-10-2|8x4-bgra)$/.test(format)) return { bytes: 4, wgsl: "vec4f" };
   const match = /^(uint|sint|unorm|snorm|float)(8|16|32)(?:x([234]))?$/.exec(format);
-  if (!match) throw new GraphError("shader", `Cannot declare attribute "${name}": "${format}" is no vertex format.`);
+  if (!match) throw shaderCannot(`declare attribute "${name}": "${format}" is no vertex format.`);
   const kind = KINDS[match[1]] ?? "f";
   const count = Number(match[3] ?? 1);
   return { bytes: count * Number(match[2]) / 8, wgsl: count > 1 ? `vec${count}${kind}` : `${kind}32` };
 }
+
+/** The type of `vertexLayout`. Only a pass that can set vertex buffers brings that function. */
+export type LayOutVertices = typeof vertexLayout;
 
 /** WebGPU's layout for some vertex buffers, and the WGSL struct that reads them. */
 export function vertexLayout(buffers: readonly VertexBuffer[]): { buffers: GPUVertexBufferLayout[]; wgsl: string } {

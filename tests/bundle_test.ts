@@ -10,7 +10,7 @@ const graph = new RenderGraph(await requestDevice(), { size: [4, 4], passes: [re
 graph.execute();
 console.log((await graph.read(frame)).data[0]);`;
 
-Deno.test("a program with one fullscreen pass bundles no feature that it does not import", async () => {
+Deno.test("a program with one fullscreen pass bundles to 95 kB at most, with no feature that it does not import", async () => {
   using folder = scratch();
   const [entry, out] = ["main.ts", "out.js"].map((name) => join(folder.path, name));
   Deno.writeTextFileSync(entry, PROGRAM);
@@ -19,12 +19,12 @@ Deno.test("a program with one fullscreen pass bundles no feature that it does no
   assertEquals((await deno(["run", "-A", out], folder.path)).trim(), "255");
 
   const { size } = Deno.statSync(out);
-  assert(size <= 135_000, `it has grown to ${size} bytes, and the goal is 95,000`);
+  assert(size <= 95_000, `it has grown to ${size} bytes: have the function that declares the new feature bring it`);
 
   const { sources } = JSON.parse(Deno.readTextFileSync(`${out}.map`));
   assert(sources.some((path: string) => path.endsWith("graph/render_graph.ts")));
   const optional =
-    /\/(scene|passes|timing|scaling|scaled|shaders\/lib|gl-matrix)\/|\/(backdrop|external_texture|image_texture|texels)\.ts$/;
+    /\/(scene|passes|custom|groups|sources|timing|scaling|scaled|shaders\/lib|gl-matrix)\/|\/(backdrop|external_texture|image_texture|resolved_depth|texels|volumes)\.ts$/;
   const strays = sources.filter((path: string) => optional.test(path.replace(/.*\/(?=\w+\/(\w+\/)?[\w.]+$)/, "/")));
   assertEquals(strays.filter((path: string) => !/\/fullscreen(\.wgsl)?\.ts$/.test(path)), []);
 });

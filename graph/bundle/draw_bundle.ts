@@ -77,7 +77,7 @@ class KeptBundle implements PassState, Diversion {
   }
 
   get gpuObjects(): GPUBuffer[] {
-    return this.arena.buffers;
+    return this.arena.chunks.map(({ buffer }) => buffer);
   }
 
   /** After a failed frame, what it holds may be what failed. */

@@ -8,7 +8,13 @@ import { cellsOf, type Memories, rangeOf } from "./memories.ts";
 import type { Access, ListedPass, Role } from "./model.ts";
 
 /** The default clear value. */
-export const ZERO: readonly number[] = [0, 0, 0, 0];
+const ZERO: readonly number[] = [0, 0, 0, 0];
+
+/** What a resource holds before anything is written: zeros, and for a depth the far plane. */
+export function emptyValue(handle: Handle | undefined): readonly number[] {
+  const format = (handle as Texture | undefined)?.format;
+  return format && formatInfo(format).depth ? [1, 0] : ZERO;
+}
 
 /** How a pass uses a handle. */
 interface AccessOptions {
@@ -80,8 +86,8 @@ interface Target {
   readonly overwrite?: boolean;
 }
 
-function colorAccess(memories: Memories, pass: string, color: ColorTarget, clear?: readonly number[]): Access {
-  const { target = color } = (color ?? {}) as Target;
+function colorAccess(memories: Memories, pass: string, color: ColorTarget): Access {
+  const { target = color, clear } = (color ?? {}) as { target?: Handle; clear?: readonly number[] };
   return write(memories, target as Handle, { pass, role: "color", mayLoad: !clear, clear: clear ?? ZERO });
 }
 
@@ -95,20 +101,18 @@ function depthAccess(memories: Memories, pass: string, depth: DepthTarget): Acce
 
 function storageAccess(memories: Memories, storage: StorageTarget, options: AccessOptions): Access {
   const { target = storage, overwrite } = (storage ?? {}) as Target;
-  const { format } = (target ?? {}) as Texture;
-  const empty = format && formatInfo(format).depth ? [1, 0] : ZERO;
   const { role = "storage" } = options;
-  const clear = overwrite ? undefined : empty;
+  const clear = overwrite ? undefined : emptyValue(target as Handle);
   return write(memories, target as Handle, { ...options, role, mayLoad: !overwrite, clear });
 }
 
 /** In order: colours, depth, query results, storage, reads, and a resolve for each multisampled colour. */
-export function accessesOf(memories: Memories, { name, pass, reads, clears }: ListedPass): Access[] {
+export function accessesOf(memories: Memories, { name, pass, reads, color = [] }: ListedPass): Access[] {
   if (pass.kind === "copy") return copy(memories, name, pass);
   const list: Access[] = [];
   if (pass.kind === "render") {
-    const { color = [], depth, occlusion } = pass;
-    for (let i = 0; i < color.length; i++) list.push(colorAccess(memories, name, color[i], clears[i]));
+    const { depth, occlusion } = pass;
+    for (const target of color) list.push(colorAccess(memories, name, target));
     if (depth) list.push(depthAccess(memories, name, depth));
     if (occlusion) list.push(write(memories, occlusion, { pass: name, role: "query", mayLoad: false }));
   }

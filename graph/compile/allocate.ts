@@ -55,11 +55,7 @@ interface AllocateOptions {
 
 function beginLifetime(memory: Memory, step: number): Lifetime {
   const outlastsPlans = memory.source && memory.source !== "imported";
-  let usage = outlastsPlans ? usageForAnyReader(memory.shape) : 0;
-  // The pool starts a volume off with a write.
-  if (memory.shape.dimension && memory.source !== "imported") usage |= TEXTURE_USAGE["copy-dst"];
-  // A browser copies its images in by drawing them.
-  if (memory.source === "data" && !memory.origin.data) usage |= TEXTURE_USAGE.attachment;
+  const usage = outlastsPlans ? usageForAnyReader(memory.shape) : 0;
   return { memory, usage, first: step, last: step, allocation: undefined, kept: !!memory.source };
 }
 
@@ -100,28 +96,24 @@ function allocationForCopy(state: CellState): Allocation {
 
 /** Gives each lifetime but an import's an allocation, adding to `allocations` as few as it can. */
 function alias(lifetimes: readonly Lifetime[], allocations: Allocation[], share: boolean): void {
-  const starting: Lifetime[][] = [];
+  const own = lifetimes.filter(({ memory }) => memory.source !== "imported");
+  const starting = Map.groupBy(own, ({ first }) => first);
   const ending: Lifetime[][] = [];
-  lifetimes.forEach((lifetime) => {
-    if (lifetime.memory.source === "imported") return;
-    starting[lifetime.first] ??= [];
-    starting[lifetime.first].push(lifetime);
-  });
-
   const freeByShape = new Map<string, number[]>();
   const newList = (): number[] => [];
-  for (let step = 0; step < starting.length; step++) {
-    for (const lifetime of starting[step] ?? []) {
-      const { memory, kept } = lifetime;
-      const free = kept ? undefined : freeByShape.get(memory.shape.key)?.pop();
-      lifetime.allocation = free ?? allocations.length;
-      if (free === undefined) allocations.push({ shape: memory.shape, usage: 0, memories: [], kept });
-      allocations[lifetime.allocation].usage |= lifetime.usage;
-      allocations[lifetime.allocation].memories.push(memory);
+  for (let step = 0; starting.size; step++) {
+    for (const lifetime of starting.get(step) ?? []) {
+      const { memory, memory: { shape }, kept, last } = lifetime;
+      const index = (kept ? undefined : freeByShape.get(shape.key)?.pop()) ?? allocations.length;
+      allocations[index] ??= { shape, usage: 0, memories: [], kept };
+      allocations[index].usage |= lifetime.usage;
+      allocations[index].memories.push(memory);
+      lifetime.allocation = index;
       if (!share || kept) continue;
-      ending[lifetime.last] ??= [];
-      ending[lifetime.last].push(lifetime);
+      ending[last] ??= [];
+      ending[last].push(lifetime);
     }
+    starting.delete(step);
     for (const { memory, allocation } of ending[step] ?? []) {
       cached(freeByShape, memory.shape.key, newList).push(allocation!);
     }

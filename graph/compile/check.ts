@@ -1,13 +1,28 @@
-/** Mistakes that show within one pass. */
+/** Mistakes that show before the passes are linked. */
 
 import { isDepthOrStencil, mipSide } from "../../gpu/formats.ts";
 import { isCount } from "../handles.ts";
 import type { RenderPassOptions } from "../pass_options.ts";
-import { type Handle, hasData, type Size, type Texture } from "../resources.ts";
-import { type Access, cannotCompile, cellName, isAttachment, overlap, refusePass, type Task } from "./model.ts";
+import type { Handle, Size } from "../resources.ts";
+import {
+  type Access,
+  cannotCompile,
+  cellName,
+  isAttachment,
+  type Memory,
+  overlap,
+  refusePass,
+  type Task,
+} from "./model.ts";
 
 function sizeOf({ memory: { shape }, range }: Access): string {
   return `${mipSide(shape.width, range.mip)}x${mipSide(shape.height, range.mip)}`;
+}
+
+/** The error for a write to what can only be read. It suggests writing `instead`. */
+export function refuseWrite(pass: string, { name, resource }: Handle, instead: string): Error {
+  const why = `writes "${name}", which can only be read. Write a texture of its own, or ${instead}.`;
+  return refusePass(pass, why, resource.name);
 }
 
 /** Refuses what is no handle, cannot be written, or names mips that the texture lacks at the graph's `size`. */
@@ -19,12 +34,8 @@ export function checkHandle(
     const why = `"${pass}" names ${String(handle)} as a resource. Use texture(), buffer() or an import's handle.`;
     throw cannotCompile("invalid", why, [pass]);
   }
-  const { history, resource, resource: { name } } = handle;
-  if (writes && (history || (handle.first && hasData(resource) && !resource.persistent))) {
-    const fix = history ? "this frame's version" : `${name}.next(), which starts as a copy`;
-    const why = `writes "${handle.name}", which can only be read. Write a texture of its own, or ${fix}.`;
-    throw refusePass(pass, why, name);
-  }
+  const { name } = handle.resource;
+  if (writes && handle.history) throw refuseWrite(pass, handle, "this frame's version");
   if (handle.kind === "buffer" || (handle.range.mip === 0 && typeof handle.range.mips !== "number")) return;
   try {
     handle.extent(size);
@@ -47,9 +58,6 @@ export function checkCopy(pass: string, from: Access, to: Access): void {
   if (from.memory.origin === memory.origin && `${source.version} ${from.cells}` === `${to.version} ${to.cells}`) {
     const fix = `To carry it from frame to frame, copy the previous() of its last version, such as ${name}.next()`;
     throw refuse(`"${source.name}" to "${name}" itself, which then never changes. ${fix}.previous().`);
-  }
-  if (from.memory === memory && memory.shape.dimension && from.range.mip === to.range.mip) {
-    throw refuse(`between slices of one mip of "${name}", which WebGPU cannot. Copy to a 2D texture first.`);
   }
   const [a, b] = [from, to].map(describeEnd);
   if (a === b && memory.shape.samples === 1) return;
@@ -111,12 +119,17 @@ function checkWrite(pass: string, write: Access, accesses: readonly Access[]): v
   throw refusePass(pass, why, name, "feedback");
 }
 
-/** WebGPU has no view of some of a 3D texture's slices. */
-function checkWholeVolume(pass: string, { memory: { name, shape }, handle, role }: Access): void {
-  const isBound = role === "sampled" || role === "storage";
-  if (!shape.dimension || !isBound || (handle as Texture).dimension === "3d") return;
-  const fix = "Leave out layer(), or copy the slice to a 2D texture.";
-  throw refusePass(pass, `gives slices of "${name}" to a shader, which binds a 3D texture whole. ${fix}`, name);
+/** Refuses two resources of one name. */
+export function checkNames(memories: readonly Memory[], tasks: readonly Task[]): void {
+  for (const [name, namesakes] of Map.groupBy(memories.filter(({ variant }) => !variant), ({ name }) => name)) {
+    if (namesakes.length < 2) continue;
+    const passes = namesakes.slice(0, 2).map(({ origin }) =>
+      tasks.find(({ accesses }) => accesses.some(({ memory }) => memory.origin === origin))?.name ?? "outputs"
+    );
+    const why = `two resources are named "${name}": one in "${passes[0]}" and one in "${passes[1]}". ` +
+      "Give one another name, or declare it once and share the handle.";
+    throw cannotCompile("duplicate-name", why, passes, name);
+  }
 }
 
 /** Refuses history as an output. */
@@ -134,8 +147,5 @@ export function checkTask(task: Task): void {
     throw refusePass(name, `settles in ${settle.frames} frames. Use a whole number from 1.`);
   }
   if (task.kind === "render") checkAttachments(task);
-  for (const access of accesses) {
-    checkWholeVolume(name, access);
-    if (access.writes) checkWrite(name, access, accesses);
-  }
+  for (const access of accesses) if (access.writes) checkWrite(name, access, accesses);
 }

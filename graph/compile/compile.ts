@@ -8,7 +8,7 @@ import type { Feature } from "./feature.ts";
 import { flatten, type Names, type Purpose } from "./flatten.ts";
 import { keep, type Keeping } from "./keep.ts";
 import { link, relink } from "./link.ts";
-import { Memories } from "./memories.ts";
+import { createMemories } from "./memories.ts";
 import { merge, type Step } from "./merge.ts";
 import { type Access, cannotCompile, type ListedPass, type Memory, type Node } from "./model.ts";
 import { depthFirst, type Precedence, precedence, refuseCycles } from "./order.ts";
@@ -64,7 +64,7 @@ export function runStages(options: GraphOptions, purpose: Purpose = "frame"): Co
   const enabled = optimizations(options);
 
   const listing = flatten({ ...options, size }, purpose);
-  const memories = new Memories(listing);
+  const memories = createMemories(listing);
   const declared = link(expand(listing, options.outputs ?? [], memories));
   const features: Feature[] = [...listing.features];
   let nodes = relink(declared, cull(declared));
@@ -76,7 +76,7 @@ export function runStages(options: GraphOptions, purpose: Purpose = "frame"): Co
   const plain = depthFirst(nodes, before);
   const keeping = keep(plain, enabled.skip);
   const order = enabled.schedule ? schedule(nodes, { before, plain, keeping }) : plain;
-  let steps: readonly Step[] = merge(order, keeping.cadence, enabled);
+  let steps: readonly Step[] = merge(order, { cadence: keeping.cadence, features, enabled });
   const swaps = enabled.swap ? findSwaps(nodes, keeping) : [];
   const usageWithFeatures = (access: Access) =>
     features.reduce((usage, feature) => usage | (feature.usageOf?.(access) ?? 0), usageOf(access));

@@ -1,14 +1,12 @@
-import { formatInfo } from "../../gpu/formats.ts";
 import type { RenderPassOptions } from "../pass_options.ts";
 import type { Handle } from "../resources.ts";
 import { compareVersions, type Version, versionKey } from "../version.ts";
-import { accessesOf, copy, read, ZERO } from "./accesses.ts";
-import { checkOutput, checkTask } from "./check.ts";
+import { accessesOf, copy, emptyValue, read } from "./accesses.ts";
+import { checkNames, checkOutput, checkTask } from "./check.ts";
 import type { Feature } from "./feature.ts";
 import type { Listing } from "./flatten.ts";
 import type { HistorySource, Memories } from "./memories.ts";
 import { type Access, type ListedPass, markWritten, type Memory, refusePass, type Task, task } from "./model.ts";
-import { nameMemories } from "./names.ts";
 
 function bypassOf(memories: Memories, { name, listed, accesses }: Task): Task | undefined {
   const { bypass } = listed!.pass as RenderPassOptions;
@@ -27,10 +25,7 @@ function standIns({ name, listed, accesses }: Task, bypass: Task | undefined): T
   const loaded = new Set(accesses.filter(stays).map(({ handle }) => handle));
   const clears = accesses
     .filter(({ writes, handle }) => writes && !loaded.has(handle) && handle !== bypass?.accesses[1].handle)
-    .map((a): Access => {
-      const far = a.memory.shape.format && formatInfo(a.memory.shape.format).depth;
-      return { ...a, role: "clear", clear: a.clear ?? (far ? [1, 0] : ZERO) };
-    });
+    .map((access): Access => ({ ...access, role: "clear", clear: access.clear ?? emptyValue(access.handle) }));
   const tasks = bypass ? [bypass] : [];
   if (clears.length) tasks.push(task(`${name} (off)`, "clear", listed, clears));
   return tasks;
@@ -84,8 +79,10 @@ export function expand(listing: Listing, outputs: readonly Handle[], memories: M
   const outputReads = outputs.map((handle) => read(memories, handle, { pass: "outputs", role: "output" }));
   const end = task("outputs", "end", undefined, outputReads);
   outputReads.forEach(checkOutput);
-  nameMemories(memories.all, declared);
-  for (const feature of listing.features as Set<Feature>) feature.check?.(declared, memories);
+  const features: Set<Feature> = listing.features;
+  for (const { rename } of features) rename?.(declared, memories);
+  checkNames(memories.all, declared);
+  for (const { check } of features) check?.(declared, memories);
   tasks.push(end);
   addImplied(tasks, listing, memories);
   for (const [history, source] of memories.histories) tasks.push(...saves(memories, history, source));

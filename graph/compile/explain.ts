@@ -12,25 +12,15 @@ function plannedUse({ memory, handle, role, range }: Access): PlannedUse {
 }
 
 function plannedAttachment({ access, load, store, resolve }: Attachment): PlannedAttachment {
-  const { memory, handle, role, range } = access;
-  const resolveName = resolve?.memory.name ?? null;
-  return { resource: memory.name, version: handle.name, as: role, range, load, store, resolve: resolveName };
+  return { ...plannedUse(access), load, store, resolve: resolve?.memory.name ?? null };
 }
 
 function needsOf({ inputs }: Node): PlannedPass["needs"] {
-  const needs = [];
-  // Most passes have one input, and need no set.
-  const seen = inputs.length > 1 ? new Set<string>() : undefined;
+  const needs = new Map<string, PlannedPass["needs"][number]>();
   for (const { writer, memory } of inputs) {
-    if (!writer) continue;
-    if (seen) {
-      const edge = `${writer.id} ${memory.id}`;
-      if (seen.has(edge)) continue;
-      seen.add(edge);
-    }
-    needs.push({ pass: writer.task.name, resource: memory.name });
+    if (writer) needs.set(`${writer.id} ${memory.id}`, { pass: writer.task.name, resource: memory.name });
   }
-  return needs;
+  return [...needs.values()];
 }
 
 function plannedPass(node: Node, { runs, reason }: Verdict, after: readonly Node[]): PlannedPass {
@@ -86,8 +76,7 @@ function plannedResource({ memory, usage, first, last, allocation, kept }: Lifet
 }
 
 function resourcesOf({ placement: { lifetimes, allocations, copies }, steps }: CompiledGraph): PlannedResource[] {
-  const list: PlannedResource[] = [];
-  lifetimes.forEach((lifetime) => list.push(plannedResource(lifetime)));
+  const list = lifetimes.flatMap(plannedResource);
   for (const allocation of copies.values()) {
     const { shape, usage, memories } = allocations[allocation];
     const memory = { ...memories[0], shape };
@@ -123,15 +112,13 @@ export function explain(compiled: CompiledGraph): Plan {
       if (node.task.listed && !node.task.listed.off) order.push(node.task.name);
     }
   }
-  if (order.length < listed.length) {
-    const live = new Set(order);
-    for (const node of declared) {
-      if (!node.task.listed || node.task.listed.off || live.has(node.task.name)) continue;
-      culled.push(node.task.name);
-      passes.push(plannedPass(node, { runs: "culled", reason: whyCulled(node) }, []));
-    }
-    for (const entry of listed) if (entry.off) passes.push(offPass(entry));
+  const live = new Set(order);
+  for (const node of declared) {
+    if (!node.task.listed || node.task.listed.off || live.has(node.task.name)) continue;
+    culled.push(node.task.name);
+    passes.push(plannedPass(node, { runs: "culled", reason: whyCulled(node) }, []));
   }
+  for (const entry of listed) if (entry.off) passes.push(offPass(entry));
 
   const steps = compiled.steps.map(({ nodes, attachments, notMerged = null }) => ({
     passes: nodes.map(({ task }) => task.name),

@@ -7,11 +7,13 @@
 import type { Placement } from "./allocate.ts";
 import type { ListingFeature } from "./flatten.ts";
 import type { Memories } from "./memories.ts";
-import type { Step } from "./merge.ts";
+import type { MergeFeature, Step } from "./merge.ts";
 import type { Access, Node, Task } from "./model.ts";
 
 /** What a feature adds to the compiler, in the order of the stages. */
-export interface Feature extends ListingFeature {
+export interface Feature extends ListingFeature, MergeFeature {
+  /** Gives other names to memories that would share one. */
+  rename?(tasks: readonly Task[], memories: Memories): void;
   /** Refuses what is wrong with the tasks of the listed passes, on or off. */
   check?(tasks: readonly Task[], memories: Memories): void;
   /** More tasks, which the others imply. */

@@ -9,8 +9,8 @@ import { GraphError } from "../../gpu/error.ts";
 import { cached } from "../../gpu/memo.ts";
 import { blame } from "../blame.ts";
 import type { GraphOptions } from "../options.ts";
-import type { ColorTarget, Gate, Pass, RenderPassOptions, Switch } from "../pass_options.ts";
-import type { Size, Texture } from "../resources.ts";
+import type { Gate, Pass, RenderPassOptions, Switch } from "../pass_options.ts";
+import type { Size } from "../resources.ts";
 import { cannotCompile, featuresOf, type Hold, type ListedPass, type Memory } from "./model.ts";
 
 /** For each full name, what stands for it among the things that are off: a group's switch, or else that name. */
@@ -58,19 +58,6 @@ export function ask<T>(pass: string, option: () => T): T {
   }
 }
 
-/** What a colour target is cleared to. A function's answer is copied, since it may give one array and change that. */
-function clearOf(color: ColorTarget | undefined, pass: string, { assumed }: Listing): readonly number[] | undefined {
-  const clear = (color as Exclude<ColorTarget, Texture> | undefined)?.clear;
-  if (typeof clear !== "function") return clear;
-  const listed = Array.from(ask(pass, clear));
-  assumed.push(() => {
-    const now = ask(pass, clear);
-    for (let channel = 0; channel < 4; channel++) if (listed[channel] !== now[channel]) return false;
-    return true;
-  });
-  return listed;
-}
-
 /** Lists a graph's passes. */
 export function flatten({ size, passes, off }: GraphOptions, purpose: Purpose): Listing {
   const names = new Map<string, string | Switch>();
@@ -114,9 +101,7 @@ export function flatten({ size, passes, off }: GraphOptions, purpose: Purpose): 
       hold: pass.when ? withGate(hold, pass.when) : hold,
       off: off || listing.off.has(name),
       reads,
-      coverage: undefined,
-      // A `color` that is no list is refused by its feature.
-      clears: color?.map?.((target) => clearOf(target, name, listing)),
+      color,
     } as ListedPass;
     for (const feature of featuresOf(pass) as ListingFeature[]) {
       listing.features.add(feature);

@@ -19,6 +19,8 @@ export interface Keeping {
   readonly unseen: readonly (string | undefined)[];
   /** By node id: that, or another reason why it runs whenever it may. */
   readonly untracked: readonly (string | undefined)[];
+  /** Whether any node has `settle`. */
+  readonly anySettles: boolean;
   /** Results that stay where they are from frame to frame. */
   readonly retained: ReadonlySet<CellState>;
   /** Results that something draws over, so that a copy is put aside, and put back when their writer sits out. */
@@ -29,7 +31,7 @@ export interface Keeping {
 
 /** How a node comes to rest, if it says. */
 export function settleOf({ task: { listed, kind } }: Node): Settle | undefined {
-  return listed?.pass.kind === kind && listed.pass.kind !== "copy" ? listed.pass.settle : undefined;
+  return listed?.pass.kind === kind ? (listed.pass as RenderPassOptions).settle : undefined;
 }
 
 /** Whether a node saves history that only settling passes read. It can rest when they do. */
@@ -46,10 +48,9 @@ function whyUnseen(node: Node, drawnInto: ReadonlySet<Memory>): string | undefin
   if (task.savesHistory && !savesForSettling(node)) return "it saves history";
   if (listed && !listed.off && !listed.pass.dependsOn) return "it declares no dependsOn";
   // In a spread group, a pass writes a twin of the import.
-  const written = listed && outputs.find(({ memory }) => memory.origin.imported);
-  if (written) return `it writes the import "${written.memory.origin.name}"`;
-  const updated = listed && outputs.find(({ memory }) => memory.origin.persistent);
-  if (updated) return `it updates "${updated.memory.origin.name}", which persists`;
+  const lasting = listed && outputs.map(({ memory }) => memory.origin).find((own) => own.imported || own.persistent);
+  if (lasting?.imported) return `it writes the import "${lasting.name}"`;
+  if (lasting) return `it updates "${lasting.name}", which persists`;
   const unseen = inputs.find(({ memory, memory: { source, origin } }) =>
     (source === "history" && !settleOf(node)) ||
     drawnInto.has(memory) || (source === "imported" && !origin.imported!.revision)
@@ -116,7 +117,7 @@ export function keep(order: readonly Node[], skip: boolean): Keeping {
       cadence[node.id] = node.task.hold ?? (untracked[node.id] ? "always" : "change");
     }
   } while (redrawScratch(order, cadence, untracked));
-  const keeping = { cadence, unseen, untracked, retained, copied, forces };
+  const keeping = { cadence, unseen, untracked, anySettles: order.some(settleOf), retained, copied, forces };
   if (cadence.every((own) => own === "always")) return keeping;
 
   /** Decides how one result survives, and who runs with its writer. */

@@ -1,7 +1,7 @@
-import { formatInfo, layerLayout, layersAt, mipSide } from "../../gpu/formats.ts";
+import { isDepthOrStencil, layerLayout, layersAt, mipSide } from "../../gpu/formats.ts";
 import { cached } from "../../gpu/memo.ts";
 import { wholeExtent } from "../handles.ts";
-import { type Extent, type Handle, hasData, type Size, type TextureResource } from "../resources.ts";
+import { type Extent, type Handle, hasData, type Size } from "../resources.ts";
 import type { Listing, ListingFeature } from "./flatten.ts";
 import { type Access, featuresOf, type Memory, type Range, type Shape } from "./model.ts";
 
@@ -51,9 +51,13 @@ export function wholeRange({ mips, layers }: Shape): Range {
   return { mip: 0, mips, layer: 0, layers };
 }
 
-function sameShape(a: TextureResource, b: TextureResource): boolean {
-  return a.format === b.format && a.size?.[0] === b.size?.[0] && a.size?.[1] === b.size?.[1] && a.scale === b.scale &&
-    a.mips === b.mips && a.layers === b.layers && a.samples === b.samples && a.dimension === b.dimension;
+function shapeOf({ kind, resource }: Handle, graphSize: Size): Shape {
+  if (kind === "texture") {
+    const extent = { ...wholeExtent(resource, graphSize), dimension: resource.dimension };
+    return textureShape(resource.format, extent, resource.samples);
+  }
+  const bytes = resource.size;
+  return { key: `${bytes}`, width: 1, height: 1, mips: 1, layers: 1, samples: 1, bytes };
 }
 
 function sourceOf(origin: Memory["origin"]): Memory["source"] {
@@ -69,88 +73,79 @@ export interface HistorySource {
 }
 
 /** The memories of one compilation, made as the passes name them. */
-export class Memories {
+export interface Memories {
   /** By id. */
-  readonly all: Memory[] = [];
+  readonly all: readonly Memory[];
   /** By the memory of the history. */
-  readonly histories = new Map<Memory, HistorySource>();
-  readonly #listing: Listing;
-  readonly #declared = new Map<Memory["origin"], Memory>();
-  readonly #derived = new Map<string, Memory>();
-  /** Large graphs repeat a shape many times in a row. */
-  #last: { readonly resource: TextureResource; readonly shape: Shape } | undefined;
-
-  /** The resources add their features to `listing`. */
-  constructor(listing: Listing) {
-    this.#listing = listing;
-  }
-
+  readonly histories: ReadonlyMap<Memory, HistorySource>;
   /** The graph's. */
-  get size(): Size {
-    return this.#listing.size;
-  }
-
+  readonly size: Size;
   /** The memory that a handle names: the resource's own, or for a later version of data, a copy of that. */
-  of(handle: Handle): Memory {
-    const own = this.#own(handle);
-    return own.source === "data" && !handle.first ? this.derive(own, "edited") : own;
+  of(handle: Handle): Memory;
+  /** Another memory that goes with `base`. */
+  derive(base: Memory, purpose: string, options?: Partial<Pick<Memory, "shape" | "source">>): Memory;
+  /** Where a multisampled colour is resolved to, if it is one that can be. */
+  resolved(base: Memory): Memory | undefined;
+  /** Where what `access` reads is saved for the next frame. */
+  history(access: Access, reader: string): Memory;
+}
+
+/** Starts with no memory. The resources that are named add their features to `listing`. */
+export function createMemories(listing: Listing): Memories {
+  const { size } = listing;
+  const all: Memory[] = [];
+  const histories = new Map<Memory, HistorySource>();
+  const declared = new Map<Memory["origin"], Memory>();
+  const derived = new Map<string, Memory>();
+
+  function add({ name, origin, variant, shape, source }: Omit<Memory, "id" | "written">): Memory {
+    const memory = { id: all.length, name, origin, variant, shape, source, written: new Map() };
+    all.push(memory);
+    return memory;
   }
 
-  #own(handle: Handle): Memory {
+  function declare(handle: Handle): Memory {
     const origin = handle.resource;
-    const known = this.#declared.get(origin);
-    if (known) return known;
-    const shape = this.#shapeOf(handle);
-    const memory = this.#add({ name: origin.name, origin, variant: "", shape, source: sourceOf(origin) });
-    this.#declared.set(origin, memory);
+    const memory = add({
+      name: origin.name,
+      origin,
+      variant: "",
+      shape: shapeOf(handle, size),
+      source: sourceOf(origin),
+    });
     for (const feature of featuresOf(origin) as ListingFeature[]) {
-      this.#listing.features.add(feature);
-      feature.named?.(memory, this.#listing);
+      listing.features.add(feature);
+      feature.named?.(memory, listing);
     }
     return memory;
   }
 
-  #shapeOf({ kind, resource }: Handle): Shape {
-    if (kind === "buffer") {
-      const bytes = resource.size;
-      return { key: `${bytes}`, width: 1, height: 1, mips: 1, layers: 1, samples: 1, bytes };
-    }
-    if (!this.#last || !sameShape(this.#last.resource, resource)) {
-      const extent = { ...wholeExtent(resource, this.size), dimension: resource.dimension };
-      this.#last = { resource, shape: textureShape(resource.format, extent, resource.samples) };
-    }
-    return this.#last.shape;
+  function of(handle: Handle): Memory {
+    const own = cached(declared, handle.resource, () => declare(handle));
+    return own.source === "data" && !handle.first ? derive(own, "edited") : own;
   }
 
-  /** Another memory that goes with `base`. */
-  derive(base: Memory, purpose: string, options: Partial<Pick<Memory, "shape" | "source">> = {}): Memory {
-    const { shape = base.shape, source } = options;
+  function derive(base: Memory, purpose: string, { shape = base.shape, source }: Partial<Memory> = {}): Memory {
     const { origin } = base;
-    return cached(this.#derived, `${base.id} ${purpose}`, () => {
+    return cached(derived, `${base.id} ${purpose}`, () => {
       const variant = `${base.variant} ${purpose}`.trim();
-      return this.#add({ name: `${this.#declared.get(origin)!.name} (${variant})`, origin, variant, shape, source });
+      return add({ name: `${declared.get(origin)!.name} (${variant})`, origin, variant, shape, source });
     });
   }
 
-  /** Where a multisampled colour is resolved to, if it is one that can be. */
-  resolved(base: Memory): Memory | undefined {
-    const { format, samples } = base.shape;
-    if (samples === 1 || base.source || formatInfo(format!).depth || formatInfo(format!).stencil) return undefined;
-    return this.derive(base, "resolved", { shape: textureShape(format!, base.shape, 1) });
+  function resolved(base: Memory): Memory | undefined {
+    const { shape, source } = base;
+    if (shape.samples === 1 || source || isDepthOrStencil(shape.format!)) return undefined;
+    return derive(base, "resolved", { shape: textureShape(shape.format!, shape, 1) });
   }
 
-  /** Where what `access` reads is saved for the next frame. */
-  history(access: Access, reader: string): Memory {
+  function history(access: Access, reader: string): Memory {
     const { memory, memory: { shape }, version, range } = access;
     const part = shape.mips * shape.layers > 1 ? `, ${Object.values(range).join(" ")}` : "";
-    const history = this.derive(memory, `last frame's version ${version.join(".")}${part}`, { source: "history" });
-    this.histories.set(history, { from: { ...access, role: "copy", key: undefined }, reader });
-    return history;
+    const saved = derive(memory, `last frame's version ${version.join(".")}${part}`, { source: "history" });
+    histories.set(saved, { from: { ...access, role: "copy", key: undefined }, reader });
+    return saved;
   }
 
-  #add({ name, origin, variant, shape, source }: Omit<Memory, "id" | "written">): Memory {
-    const memory = { id: this.all.length, name, origin, variant, shape, source, written: new Map() };
-    this.all.push(memory);
-    return memory;
-  }
+  return { all, histories, size, of, derive, resolved, history };
 }

@@ -4,16 +4,7 @@
  */
 
 import type { Cadence } from "./keep.ts";
-import {
-  type Access,
-  type CellState,
-  isAttachment,
-  type Memory,
-  type Node,
-  onlyUpdatesState,
-  overlap,
-  type Task,
-} from "./model.ts";
+import { type Access, type CellState, isAttachment, type Node, onlyUpdatesState, overlap, type Task } from "./model.ts";
 
 /** How a GPU pass treats one attachment. */
 export interface Attachment {
@@ -62,41 +53,33 @@ export function whyApart(last: Node, node: Node, cadence: readonly Cadence[]): s
   if (cadence[last.id] !== cadence[node.id] || !waitsAlike) return `it does not run in the same frames as "${a.name}"`;
 }
 
-/** One number for a cell of a memory. A clash, past 65,536 cells, would only keep two passes apart. */
-function cellKey({ id }: Memory, cell: number): number {
-  return id * 2 ** 16 + cell;
+/** What a step's nodes do to memory, as far as that limits who may join: the cells that they write, and that shaders use. */
+interface Hazards {
+  readonly written: Set<number>;
+  readonly inShader: Set<number>;
 }
 
-/** What a step's nodes do to memory, as far as that limits who may join. Keys are from `cellKey`. */
-class Hazards {
-  readonly #written = new Set<number>();
-  readonly #inShader = new Set<number>();
+/** One number for each cell of an access. A clash, past 65,536 cells, would only keep two passes apart. */
+function cellKeys({ memory, cells }: Access): number[] {
+  return cells.map((cell) => memory.id * 2 ** 16 + cell);
+}
 
-  constructor(first: Node) {
-    this.add(first);
-  }
-
-  add({ task }: Node): void {
-    for (const access of task.accesses) {
-      for (const cell of access.cells) {
-        const key = cellKey(access.memory, cell);
-        if (access.writes) this.#written.add(key);
-        if (!isAttachment(access)) this.#inShader.add(key);
-      }
+function withHazardsOf({ task }: Node, hazards: Hazards = { written: new Set(), inShader: new Set() }): Hazards {
+  for (const access of task.accesses) {
+    for (const key of cellKeys(access)) {
+      if (access.writes) hazards.written.add(key);
+      if (!isAttachment(access)) hazards.inShader.add(key);
     }
   }
+  return hazards;
+}
 
-  /** Why a node cannot join, if the step would then both write something and read it in a shader. */
-  conflictWith({ task }: Node): string | undefined {
-    for (const access of task.accesses) {
-      for (const cell of access.cells) {
-        const key = cellKey(access.memory, cell);
-        if ((!isAttachment(access) && this.#written.has(key)) || (access.writes && this.#inShader.has(key))) {
-          return `one GPU pass cannot both write "${access.memory.name}" and read it in a shader`;
-        }
-      }
-    }
-  }
+/** Why a node cannot join, if the step would then both write something and read it in a shader. */
+function whyHazardous({ task }: Node, { written, inShader }: Hazards): string | undefined {
+  const clash = task.accesses.find((access) =>
+    cellKeys(access).some((key) => (!isAttachment(access) && written.has(key)) || (access.writes && inShader.has(key)))
+  );
+  return clash && `one GPU pass cannot both write "${clash.memory.name}" and read it in a shader`;
 }
 
 /** `stepOf` gives each node's step, by node id. */
@@ -128,35 +111,38 @@ interface Run {
   hazards: Hazards | undefined;
 }
 
-/** A GPU pass has one query set. */
-function hasQueries({ task }: Node): boolean {
-  return task.accesses.some(({ role }) => role === "query");
+/** What a feature adds to this stage. */
+export interface MergeFeature {
+  /** Why a node cannot join the GPU pass of some others, if so. */
+  whyApart?(node: Node, others: readonly Node[]): string | undefined;
 }
 
-function whyNotJoin(run: Run, node: Node, cadence: readonly Cadence[]): string | undefined {
-  const why = whyApart(run.nodes.at(-1)!, node, cadence);
+interface MergeOptions {
+  readonly cadence: readonly Cadence[];
+  readonly features: readonly MergeFeature[];
+  readonly enabled: { readonly merge: boolean; readonly discard: boolean };
+}
+
+function whyNotJoin(run: Run, node: Node, { cadence, features }: MergeOptions): string | undefined {
+  let why = whyApart(run.nodes.at(-1)!, node, cadence);
+  for (const feature of features) why ??= feature.whyApart?.(node, run.nodes);
   if (why) return why;
-  const rival = hasQueries(node) && run.nodes.find(hasQueries);
-  if (rival) return `it has other occlusion queries than "${rival.task.name}"`;
-  run.hazards ??= new Hazards(run.nodes[0]);
-  return run.hazards.conflictWith(node);
+  run.hazards ??= withHazardsOf(run.nodes[0]);
+  return whyHazardous(node, run.hazards);
 }
 
 /** Cuts the order into GPU passes, and infers their load and store ops. */
-export function merge(
-  order: readonly Node[],
-  cadence: readonly Cadence[],
-  enabled: { readonly merge: boolean; readonly discard: boolean },
-): Step[] {
+export function merge(order: readonly Node[], options: MergeOptions): Step[] {
+  const { enabled } = options;
   const runs: Run[] = [];
   const stepOf = new Int32Array(order.length).fill(-1);
   for (const node of order) {
     if (node.task.kind === "end") continue;
     const run = node.task.kind === "render" ? runs.at(-1) : undefined;
-    const notMerged = run && (enabled.merge ? whyNotJoin(run, node, cadence) : "merging is turned off");
+    const notMerged = run && (enabled.merge ? whyNotJoin(run, node, options) : "merging is turned off");
     if (run && !notMerged) {
       run.nodes.push(node);
-      run.hazards!.add(node);
+      withHazardsOf(node, run.hazards);
     } else {
       runs.push({ nodes: [node], notMerged, hazards: undefined });
     }

@@ -1,7 +1,7 @@
 /** The data that the compiler's stages hand to one another. None of it knows of a GPU. */
 
 import { GraphError, type GraphErrorCode } from "../../gpu/error.ts";
-import type { Coverage, Gate, Group, Pass, Reads } from "../pass_options.ts";
+import type { ColorTarget, Coverage, Gate, Group, Pass, Reads } from "../pass_options.ts";
 import type { BufferResource, BufferUse, DynamicScale, Handle, TextureResource } from "../resources.ts";
 import { type Version, versionKey } from "../version.ts";
 
@@ -89,10 +89,10 @@ export interface ListedPass {
   readonly scope: string;
   readonly hold: Hold | undefined;
   readonly off: boolean;
-  /** Its `reads`, its `coverage` and the `clear` of each colour target, as they were when it was listed. */
+  /** Its `reads`, its `coverage` and its `color`, as they were when it was listed. */
   reads: Reads | undefined;
-  coverage: Coverage | undefined;
-  readonly clears: readonly (readonly number[] | undefined)[];
+  coverage?: Coverage;
+  color: readonly ColorTarget[] | undefined;
 }
 
 /** A group whose work is spread over frames. */
@@ -189,10 +189,15 @@ export function layerOf({ memory, cell }: Pick<CellState, "memory" | "cell">): n
   return cell % memory.shape.layers;
 }
 
+/** The range that is just one cell. */
+export function rangeOfCell(place: Pick<CellState, "memory" | "cell">): Range {
+  return { mip: mipOf(place), mips: 1, layer: layerOf(place), layers: 1 };
+}
+
 /** Names a cell for an error. */
 export function cellName(memory: Memory, cell: number, name: string = memory.name): string {
-  const place = { memory, cell };
-  return memory.shape.format ? `"${name}" (mip ${mipOf(place)}, layer ${layerOf(place)})` : `"${name}"`;
+  const { mip, layer } = rangeOfCell({ memory, cell });
+  return memory.shape.format ? `"${name}" (mip ${mip}, layer ${layer})` : `"${name}"`;
 }
 
 /** The scale of a memory of which a frame uses only a corner. */

@@ -1,33 +1,32 @@
-import { type Access, cannotCompile, type CellState, type Node } from "./model.ts";
+import { type Access, cannotCompile, type CellState, type Node, refusePass } from "./model.ts";
 
 /** For each node, by id, the nodes that must come before it. */
 export type Precedence = readonly (readonly Node[])[];
 
 function drawsOver({ writer, write, memory }: CellState, output: Access) {
-  const why = `pass "${writer!.task.name}" draws over the output "${output.handle.name}". ` +
+  const why = `draws over the output "${output.handle.name}". ` +
     `Make "${write!.handle.name}" the output, or copy the earlier one with copyPass.`;
-  return cannotCompile("invalid", why, [writer!.task.name], memory.name);
+  return refusePass(writer!.task.name, why, memory.name);
 }
 
 /** A node follows those whose results it needs, and the writer and readers of what it writes over. */
 export function precedence(nodes: readonly Node[]): Precedence {
   const end = nodes.at(-1)!;
   const seenBy = new Int32Array(nodes.length).fill(-1);
-  function add(before: Node[], node: Node, other: Node | undefined): void {
-    if (!other || other === node || seenBy[other.id] === node.id) return;
-    seenBy[other.id] = node.id;
-    before.push(other);
-  }
   return nodes.map((node) => {
     const before: Node[] = [];
-    const { inputs, outputs } = node;
-    for (let i = 0; i < inputs.length; i++) add(before, node, inputs[i].writer);
-    for (let i = 0; i < outputs.length; i++) {
-      const { writer, readers } = outputs[i].previous!;
-      add(before, node, writer);
-      for (let j = 0; j < readers.length; j++) {
-        if (readers[j].node === end) throw drawsOver(outputs[i], readers[j].access);
-        add(before, node, readers[j].node);
+    function add(other: Node | undefined): void {
+      if (!other || other === node || seenBy[other.id] === node.id) return;
+      seenBy[other.id] = node.id;
+      before.push(other);
+    }
+    for (const { writer } of node.inputs) add(writer);
+    for (const output of node.outputs) {
+      const { writer, readers } = output.previous!;
+      add(writer);
+      for (const reader of readers) {
+        if (reader.node === end) throw drawsOver(output, reader.access);
+        add(reader.node);
       }
     }
     return before.length > 1 ? before.sort((a, b) => a.id - b.id) : before;

@@ -8,7 +8,7 @@ import type { Keeping } from "./keep.ts";
 import { whyApart } from "./merge.ts";
 import type { Memory, Node } from "./model.ts";
 import { depthFirst, type Precedence } from "./order.ts";
-import { Pressure } from "./pressure.ts";
+import { createPressure, type Pressure } from "./pressure.ts";
 
 /** Graphs of up to this many nodes are searched, for at most this many moves. */
 const SEARCH_NODES = 16;
@@ -95,7 +95,7 @@ function search({ nodes, before, joins, pressure }: Problem, best: Candidate, mo
   let moves = 0;
   /** `done` has a bit for each node in `order`, and `bound` is the most merges that can come of it. */
   function extend(done: number, merges: number, bound: number): void {
-    if (order.length === nodes.length) best = better(best, { order: [...order], bytes: pressure.bytes, merges });
+    if (order.length === nodes.length) best = better(best, { order: [...order], bytes: pressure.bytes(), merges });
     for (const node of nodes) {
       const bit = 1 << node.id;
       if (done & bit || needs[node.id] & ~done || moves > SEARCH_MOVES) continue;
@@ -103,7 +103,7 @@ function search({ nodes, before, joins, pressure }: Problem, best: Candidate, mo
       const merged = Number(joins[node.id].includes(order.at(-1)!));
       const raised = pressure.add(node);
       const newBound = bound - Number(joins[node.id].length > 0) + merged;
-      const bytes = Math.max(pressure.bytes, pressure.floor);
+      const bytes = Math.max(pressure.bytes(), pressure.floor);
       if (bytes < best.bytes || (bytes === best.bytes && newBound > best.merges)) {
         const key = `${done | bit} ${mostMerges && node.id} ${pressure.peak}`;
         if ((reached.get(key) ?? -1) < newBound) {
@@ -134,7 +134,7 @@ export function schedule(
       node.task.attachments && node.task.attachments === other.task.attachments && !whyApart(other, node, cadence)
     )
   );
-  const problem = { nodes, before, joins, pressure: new Pressure(nodes, (m) => !m.source && !kept.has(m)) };
+  const problem = { nodes, before, joins, pressure: createPressure(nodes, (m) => !m.source && !kept.has(m)) };
   const mostMerges = joins.filter(({ length }) => length).length;
   const ideal = ({ bytes, merges }: Candidate) => bytes === problem.pressure.floor && merges === mostMerges;
 

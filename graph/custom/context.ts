@@ -24,6 +24,8 @@ export interface Shared {
   readonly services: Services;
   readonly states: StateStore;
   readonly submission: SharedSubmission;
+  /** The device's, which is slow to ask. */
+  readonly maxBufferSize: number;
   /** By the name of their spread group. */
   rounds?: ReadonlyMap<string, Round>;
   /** Set when a pass is found to submit work of its own. */
@@ -218,6 +220,10 @@ export class Context extends Runner implements RenderContext {
 
   upload(data: ArrayBufferView): { buffer: GPUBuffer; offset: number } {
     if (!this.encoder) throw cannot("upload outside the pass's run function.");
+    if (data.byteLength > this.#shared.maxBufferSize) {
+      const why = `that is past the device's maxBufferSize, ${this.#shared.maxBufferSize}. Split the data.`;
+      throw cannot(`upload ${data.byteLength} bytes: ${why}`, undefined, "limit");
+    }
     const { buffer, words, offset } = this.#arena.take(data.byteLength);
     if (data instanceof Uint32Array) words.u.set(data, offset / 4);
     else new Uint8Array(words.u.buffer).set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength), offset);

@@ -3,6 +3,7 @@
  * so these passes bring far more than a fullscreen pass needs.
  */
 
+import { vertexLayout } from "../../shaders/vertex_layout.ts";
 import { ask, type Listing } from "../compile/flatten.ts";
 import { type ListedPass, refusePass, type Task } from "../compile/model.ts";
 import { Round } from "../groups/round.ts";
@@ -61,6 +62,12 @@ function checkKeys(tasks: readonly Task[]): void {
   }
 }
 
+/** How to mend an error, where its message gives that away. */
+function fixFor({ message }: GPUError): string | undefined {
+  const use = /required usage flags BufferUsages\((VERTEX|INDEX|INDIRECT|UNIFORM)\)/.exec(message)?.[1];
+  return use && `. List a buffer of the graph among the reads with as("${use.toLowerCase()}").`;
+}
+
 /** One call of `prepare`: the passes run as if in a spread group of their own. */
 interface Rehearsal {
   readonly round: Round;
@@ -81,8 +88,10 @@ export class CustomPasses implements Extension {
     const { services, device } = executor;
     const submission = new SharedSubmission(device, services.arena);
     this.#executor = executor;
-    this.shared = { services, submission, states: new StateStore(device) };
+    this.shared = { services, submission, states: new StateStore(device), maxBufferSize: device.limits.maxBufferSize };
     services.submission = submission;
+    services.vertexLayout = vertexLayout;
+    services.fixFor = fixFor;
     executor.makeRunner = (earlier) => earlier instanceof Context ? earlier : this.#takeOver(earlier);
   }
 

@@ -26,7 +26,7 @@ export class PieceBindings extends PassBindings {
 
   /** Takes the pieces that `outer` has been given so far. Returns all that their bind groups and offsets follow from. */
   inherit(outer: PieceBindings): unknown[] {
-    for (let i = 0; i < outer.#pieceCount; i++) this.setPiece(outer.#pieces[i].bindings!, outer.#pieceValues[i]);
+    for (let i = 0; i < outer.#pieceCount; i++) this.setPiece(outer.#pieces[i].bindings, outer.#pieceValues[i]);
     return this.#pieces.slice(0, this.#pieceCount).flatMap(({ bindings, given, offsets }) => [
       bindings,
       ...given,

@@ -1,21 +1,37 @@
-/** What a `renderPass` can do beyond a plain draw: say its coverage, make occlusion queries, and set dynamic state. */
+/** What a `renderPass` can do beyond a plain draw: change its clear colours, say its coverage, make occlusion queries, and set dynamic state. */
 
 import { ask, type Listing } from "../compile/flatten.ts";
-import { type Access, cannotCompile, type ListedPass, refusePass, type Task } from "../compile/model.ts";
+import { type Access, cannotCompile, type ListedPass, type Node, refusePass, type Task } from "../compile/model.ts";
 import { BUFFER_USAGE } from "../compile/usage.ts";
-import type { RenderPassOptions } from "../pass_options.ts";
+import type { ClearColor, ColorTarget, RenderPassOptions } from "../pass_options.ts";
+import type { Texture } from "../resources.ts";
 import type { Extension, RunFeature } from "../run/executor.ts";
 import type { ReadyStep, Recorder } from "../run/recorder.ts";
 import type { Context } from "./context.ts";
 import { restoreState, watchState } from "./dynamic_state.ts";
 
+/** A target with what it is cleared to now. A function's answer is copied, since it may give one array and change that. */
+function withClear(color: ColorTarget, pass: string, { assumed }: Listing): ColorTarget {
+  const { target, clear } = (color ?? {}) as Exclude<ColorTarget, Texture>;
+  if (typeof clear !== "function") return color;
+  const listed = Array.from(ask(pass, clear));
+  assumed.push(() => {
+    const now = ask(pass, clear);
+    for (let channel = 0; channel < 4; channel++) if (listed[channel] !== now[channel]) return false;
+    return true;
+  });
+  return { target, clear: listed as unknown as ClearColor };
+}
+
 /** Ahead of any frame, a pass whose coverage can change is taken to blend nothing. */
-function listPass(entry: ListedPass, { assumed, purpose }: Listing): void {
+function listPass(entry: ListedPass, listing: Listing): void {
+  const { assumed, purpose } = listing;
   const { name } = entry;
   const { color, coverage } = entry.pass as RenderPassOptions;
   if (color && !Array.isArray(color)) {
     throw cannotCompile("invalid", `the color of pass "${name}" is no list. Write color: [target].`, [name]);
   }
+  entry.color = color?.map((target) => withClear(target, name, listing));
   if (typeof coverage !== "function") {
     entry.coverage = coverage;
     return;
@@ -38,6 +54,13 @@ function checkQueries(tasks: readonly Task[]): void {
     const fix = "Give a buffer with 8 bytes for each query, of which WebGPU allows 4,096.";
     throw refusePass(pass, `writes "${name}" as its occlusion. ${fix}`, name);
   }
+}
+
+/** A GPU pass has one query set. */
+function whyQueriesApart(node: Node, others: readonly Node[]): string | undefined {
+  const hasQueries = ({ task }: Node) => task.accesses.some(isQuery);
+  const rival = hasQueries(node) ? others.find(hasQueries) : undefined;
+  return rival && `it has other occlusion queries than "${rival.task.name}"`;
 }
 
 function usageOfQueries(access: Access): number {
@@ -77,6 +100,7 @@ class RenderPasses implements Extension {
 export const RENDER: RunFeature = {
   list: listPass,
   check: checkQueries,
+  whyApart: whyQueriesApart,
   usageOf: usageOfQueries,
   Extension: RenderPasses,
 };

@@ -6,6 +6,7 @@ import { cannotCompile, type Hold, type ListedPass } from "../compile/model.ts";
 import { isCount } from "../handles.ts";
 import type { Group, Pass } from "../pass_options.ts";
 import type { Size } from "../resources.ts";
+import { qualifyNames } from "./names.ts";
 import { SPREAD } from "./rounds.ts";
 
 /** `prepare` tries a group in this many states of its own switches at most: all those of eight. */
@@ -87,4 +88,4 @@ function listMembers(entry: ListedPass, listing: Listing): void {
 }
 
 /** What `group` brings. */
-export const GROUP: Feature = { list: listMembers };
+export const GROUP: Feature = { list: listMembers, rename: qualifyNames };

@@ -1,23 +1,29 @@
-import { formatInfo, layersAt, mipSide } from "../../gpu/formats.ts";
-import type { Shape } from "../compile/model.ts";
+import { formatInfo, mipSide } from "../../gpu/formats.ts";
+import { roundUp } from "../../gpu/words.ts";
+import { layersIn } from "../compile/memories.ts";
+import type { Range, Shape } from "../compile/model.ts";
 
-/** Where a copy of one mip of one layer starts. */
-export function corner(texture: GPUTexture | GPUBuffer, mipLevel = 0, layer = 0): GPUTexelCopyTextureInfo {
-  return { texture: texture as GPUTexture, mipLevel, origin: [0, 0, layer] };
-}
+/** One end of a copy: a texture or a buffer, and its first mip and layer. Default: 0 and 0. */
+export type CopyEnd = readonly [object: GPUTexture | GPUBuffer, start?: Pick<Range, "mip" | "layer">];
 
-/** The size of such a copy, in whole blocks. */
-export function sizeAt({ shape }: { shape: Shape }, mip: number): number[] {
-  const [x, y] = formatInfo(shape.format!).block;
-  return [Math.ceil(mipSide(shape.width, mip) / x) * x, Math.ceil(mipSide(shape.height, mip) / y) * y];
-}
-
-/** Copies a texture to another of its shape, or as much of a buffer as fits in another. */
-export function carry(encoder: GPUCommandEncoder, shape: Shape, [from, to]: readonly (GPUTexture | GPUBuffer)[]): void {
-  if ("size" in from && "size" in to) return encoder.copyBufferToBuffer(from, 0, to, 0, Math.min(from.size, to.size));
-  for (let mip = 0; mip < shape.mips; mip++) {
-    for (let layer = 0; layer < layersAt(shape, mip); layer++) {
-      encoder.copyTextureToTexture(corner(from, mip, layer), corner(to, mip, layer), sizeAt({ shape }, mip));
+/**
+ * Copies as much as `range` covers of a `shape`, or as much of a buffer as fits in another. It goes layer by layer: Deno
+ * panics on one copy of layers that were last used in different ways.
+ */
+export function copyRange(encoder: GPUCommandEncoder, shape: Shape, range: Range, ends: readonly CopyEnd[]): void {
+  if (!shape.format) {
+    const [[from], [to]] = ends as [GPUBuffer][];
+    return encoder.copyBufferToBuffer(from, 0, to, 0, Math.min(from.size, to.size));
+  }
+  const [blockWidth, blockHeight] = formatInfo(shape.format).block;
+  for (let i = 0; i < range.mips; i++) {
+    const mip = range.mip + i;
+    const size = [roundUp(mipSide(shape.width, mip), blockWidth), roundUp(mipSide(shape.height, mip), blockHeight)];
+    for (let j = 0; j < layersIn(shape, range, mip); j++) {
+      const [from, to] = ends.map(([texture, { mip, layer } = { mip: 0, layer: 0 }]) => (
+        { texture: texture as GPUTexture, mipLevel: mip + i, origin: [0, 0, layer + j] }
+      ));
+      encoder.copyTextureToTexture(from, to, size);
     }
   }
 }

@@ -7,17 +7,11 @@ export function quoted(names: readonly string[]): string {
   return names.slice(0, 12).map((name) => `"${name}"`).join(", ") + (names.length > 12 ? "…" : "");
 }
 
-/** How to mend an error, where its message gives that away. */
-function fixFor({ message }: GPUError): string {
-  const use = /required usage flags BufferUsages\((VERTEX|INDEX|INDIRECT|UNIFORM)\)/.exec(message)?.[1];
-  return use ? `. List a buffer of the graph among the reads with as("${use.toLowerCase()}").` : "";
-}
-
 /** A GPU error, put down to one of some passes. */
 export function errorOfPasses(
   passes: readonly string[],
   error: GPUError,
-  { fix = fixFor(error), resource }: { fix?: string; resource?: string } = {},
+  { fix = "", resource }: { fix?: string; resource?: string },
 ): GraphError {
   const what = `${passes.length === 1 ? "pass" : "one of the passes"} ${quoted(passes)}`;
   const message = `Cannot run ${what}: ${error.message.trim()}${fix}`;
@@ -35,6 +29,8 @@ interface FailedFrame {
   readonly recorder: Recorder | undefined;
   readonly ran: readonly ReadyStep[];
   readonly explainers: readonly Explainer[];
+  /** How to mend the error, if that is known. */
+  readonly fix: string | undefined;
 }
 
 /**
@@ -44,7 +40,7 @@ interface FailedFrame {
  */
 export async function diagnose(
   error: GPUError,
-  { device, recorder, ran, explainers }: FailedFrame,
+  { device, recorder, ran, explainers, fix }: FailedFrame,
 ): Promise<GraphError> {
   const alone = ran.flatMap((step) =>
     step.nodes.map((node, i) => ({
@@ -54,7 +50,7 @@ export async function diagnose(
       runners: step.runners.slice(i, i + 1),
     }))
   );
-  const putDownTo = (steps: readonly ReadyStep[]) => errorOfPasses(steps.map(({ label }) => label), error);
+  const putDownTo = (steps: readonly ReadyStep[]) => errorOfPasses(steps.map(({ label }) => label), error, { fix });
   if (!recorder) return putDownTo(alone);
 
   let errors: (GPUError | null)[] = [];
@@ -71,10 +67,8 @@ export async function diagnose(
     if (thrown instanceof GraphError && thrown.code === "shader") return thrown;
   }
   // A swap chain's texture is gone by now, which is an error of its own.
-  const usesImport = ({ nodes }: ReadyStep) =>
-    nodes[0].task.accesses.some(({ memory }) => memory.source === "imported");
   const culprit = alone.find((_, i) => errors[i]?.message === error.message) ??
-    alone.find((step, i) => errors[i] && !usesImport(step));
+    alone.find((step, i) => errors[i] && !step.varies);
   const guilty = culprit ? [culprit] : alone;
   for (const explainer of explainers) {
     const explained = explainer.explain?.(error, guilty, recorder);

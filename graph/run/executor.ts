@@ -10,15 +10,15 @@ import type { Node } from "../compile/model.ts";
 import { fillWithGarbage } from "./commands.ts";
 import type { GpuObjects } from "./declared.ts";
 import { diagnose, errorOfPasses, type Explainer } from "./diagnose.ts";
-import { Faults, type Watcher } from "./faults.ts";
-import { Freshness } from "./freshness.ts";
-import { PlanObjects } from "./objects.ts";
+import { createFaults, type Faults, type Watcher } from "./faults.ts";
+import { createFreshness } from "./freshness.ts";
+import { placeObjects } from "./objects.ts";
 import { type GpuObject, Pool } from "./pool.ts";
-import { type ReadyStep, Recorder } from "./recorder.ts";
+import { createRecorder, type ReadyStep, type Recorder } from "./recorder.ts";
 import { Runner } from "./runner.ts";
 import { createServices, type Services } from "./services.ts";
 import { passKey } from "./signature.ts";
-import { Swaps } from "./swaps.ts";
+import { createSwaps, type Swaps } from "./swaps.ts";
 
 /** What a feature adds to one graph's frames. It is made when a plan first has the feature, and lasts with the graph. */
 export interface Extension extends Explainer, Partial<Disposable> {
@@ -51,7 +51,7 @@ export class Executor implements Disposable {
   declare readonly services: Services;
   declare readonly faults: Faults;
   declare readonly pool: Pool;
-  readonly freshness = new Freshness();
+  readonly freshness = createFreshness();
   extensions: readonly Extension[] = [];
   /** One for each listed pass that has run, by `passKey`. */
   readonly runners = new Map<string, Runner>();
@@ -71,10 +71,9 @@ export class Executor implements Disposable {
   constructor(device: GPUDevice, { garbage }: { readonly garbage: boolean }) {
     this.device = device;
     this.services = createServices(device);
-    this.faults = new Faults(device);
+    this.faults = createFaults(device);
     this.pool = new Pool(device, this.faults, () => this.#dropPlan());
     this.#garbage = garbage;
-    this.#dropPlan();
   }
 
   /** The graph's one extension of a type. */
@@ -108,9 +107,9 @@ export class Executor implements Disposable {
       return runners.get(key)!;
     };
 
-    const objects = new PlanObjects(compiled, pool.assign(compiled, keepSpares));
-    const recorder = new Recorder(this.services, { compiled, objects, runnerOf });
-    this.#swaps = new Swaps(pool, compiled, objects);
+    const objects = placeObjects(compiled, pool.assign(compiled, keepSpares));
+    const recorder = createRecorder(this.services, { compiled, objects, runnerOf });
+    this.#swaps = createSwaps(compiled, objects);
     this.freshness.adopt(recorder);
     for (const extension of this.extensions) extension.adopt?.(recorder);
     this.recorder = recorder;
@@ -156,7 +155,7 @@ export class Executor implements Disposable {
     const recorded: ReadyStep[] = [];
     const refusals: (() => void)[] = [];
     let recorder!: Recorder;
-    this.#unheard = faults.idle ? 1 : this.#unheard + 1;
+    this.#unheard = faults.isIdle() ? 1 : this.#unheard + 1;
 
     const work = () => {
       services.submission.discard();
@@ -168,7 +167,13 @@ export class Executor implements Disposable {
     };
     const explain = (error: GPUError) => {
       const current = recorder === this.recorder ? recorder : undefined;
-      const diagnosis = diagnose(error, { device, recorder: current, ran: recorded, explainers: this.extensions });
+      const diagnosis = diagnose(error, {
+        device,
+        recorder: current,
+        ran: recorded,
+        explainers: this.extensions,
+        fix: services.fixFor?.(error),
+      });
       // The passes have just been called again, and nothing that they recorded is submitted.
       this.#failed();
       return diagnosis;
@@ -206,7 +211,7 @@ export class Executor implements Disposable {
     const passes = steps.flatMap(({ nodes }) => nodes.map(({ task }) => task.name));
     return cached(this.#leanWatchers, JSON.stringify(passes), () => ({
       failed: this.#failed,
-      explain: errorOfPasses.bind(undefined, passes),
+      explain: (error) => errorOfPasses(passes, error, { fix: this.services.fixFor?.(error) }),
     }));
   }
 

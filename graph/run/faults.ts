@@ -4,7 +4,9 @@
  * calls the graph, which throws it.
  */
 
-import { GraphError } from "../../gpu/error.ts";
+import { cannot } from "../../gpu/cannot.ts";
+import type { GraphError } from "../../gpu/error.ts";
+import { type Answers, inScopes } from "../../gpu/error_scopes.ts";
 import { cached } from "../../gpu/memo.ts";
 
 /** What to do about a piece of work that the GPU may object to. */
@@ -17,9 +19,6 @@ export interface Watcher {
   lean?(): Watcher;
 }
 
-/** Out of memory, and validation. */
-type Answers = readonly [Promise<GPUError | null>, Promise<GPUError | null>];
-
 interface Watched {
   readonly answers: Answers;
   watcher: Watcher;
@@ -28,24 +27,31 @@ interface Watched {
 /** How many pieces of work that are not yet heard back from keep all that it takes to explain an error. */
 const DETAILED = 1024;
 
-// One subscription a device: `lost` would keep every graph that subscribed alive.
-const losses = new WeakMap<GPUDevice, { info?: GPUDeviceLostInfo }>();
+/** Set once a device is lost. */
+interface Loss {
+  info?: GPUDeviceLostInfo;
+}
 
-function ask(device: GPUDevice, work: () => void): Answers {
-  device.pushErrorScope("validation");
-  device.pushErrorScope("out-of-memory");
-  let answers: Answers;
-  try {
-    work();
-  } finally {
-    answers = [device.popErrorScope(), device.popErrorScope()];
-  }
-  return answers;
+// One subscription a device: `lost` would keep every graph that subscribed alive.
+const losses = new WeakMap<GPUDevice, Loss>();
+
+function lossOf(device: GPUDevice): Loss {
+  return cached(losses, device, () => {
+    const loss: Loss = {};
+    device.lost.then((info) => {
+      loss.info = info;
+    });
+    return loss;
+  });
+}
+
+async function firstError(answers: Answers): Promise<GPUError | null> {
+  return await answers[0] ?? await answers[1];
 }
 
 /** Runs `work`, and gives the first GPU error that it caused. */
 export function scoped(device: GPUDevice, work: () => void): Promise<GPUError | null> {
-  return Promise.all(ask(device, work)).then(([memory, validation]) => memory ?? validation);
+  return firstError(inScopes(device, "out-of-memory", work));
 }
 
 /** The code for a GPU error. */
@@ -54,101 +60,84 @@ export function codeOf(error: GPUError): "out-of-memory" | "gpu" {
 }
 
 /** Catches a graph's GPU errors, which arrive after the call that caused them, and holds the first for the caller. */
-export class Faults {
-  readonly #device: GPUDevice;
-  readonly #loss: { info?: GPUDeviceLostInfo };
-  /** The work since the program last awaited anything. */
-  #batch: Watched[] | undefined;
-  /** Resolves when every batch so far is heard back from. */
-  #heard = Promise.resolve();
-  #unheard = 0;
-  #waiting = 0;
-  /** The latest error, and whether it has yet to be thrown. */
-  #latest: GraphError | undefined;
-  #held = false;
-
-  constructor(device: GPUDevice) {
-    this.#device = device;
-    this.#loss = cached(losses, device, () => {
-      const loss: { info?: GPUDeviceLostInfo } = {};
-      device.lost.then((info) => {
-        loss.info = info;
-      });
-      return loss;
-    });
-  }
-
+export interface Faults {
   /** Whether all work has been heard back from. */
-  get idle(): boolean {
-    return this.#unheard === 0;
-  }
-
+  isIdle(): boolean;
   /** Resolves when all work so far has been heard back from, whatever the answer. */
-  get heard(): Promise<void> {
-    return this.#heard;
-  }
-
+  heard(): Promise<void>;
   /** Runs `work`, and tells `watcher` later if the GPU objects. */
-  watch(work: () => void, watcher: Watcher): void {
-    const answers = ask(this.#device, work);
-    if (!this.#batch) {
-      this.#batch = [];
-      this.#heard = this.#hear(this.#batch, this.#heard);
-    }
-    this.#batch.push({ answers, watcher });
-    const old = this.#batch[this.#batch.length - 1 - DETAILED];
-    if (old?.watcher.lean) old.watcher = old.watcher.lean();
-  }
+  watch(work: () => void, watcher: Watcher): void;
+  /** Throws the error that is held, once; and throws for good when the device is lost. */
+  raise(): void;
+  /** Waits to hear back from all work so far, and raises. Everyone who waits for some work gets its error. */
+  settle(): Promise<void>;
+}
 
-  async #hear(batch: Watched[], earlier: Promise<void>): Promise<void> {
-    this.#unheard++;
+/** Starts to catch one graph's errors. */
+export function createFaults(device: GPUDevice): Faults {
+  const loss = lossOf(device);
+  /** The work since the program last awaited anything. */
+  let open: Watched[] | undefined;
+  /** Resolves when every batch so far is heard back from. */
+  let heard = Promise.resolve();
+  let unheard = 0;
+  let waiting = 0;
+  /** The latest error, and whether it has yet to be thrown. */
+  let latest: GraphError | undefined;
+  let isHeld = false;
+
+  async function hear(batch: Watched[], earlier: Promise<void>): Promise<void> {
+    unheard++;
     await earlier;
-    if (this.#batch === batch) this.#batch = undefined;
+    if (open === batch) open = undefined;
     for (const { answers, watcher } of batch) {
       const error = await answers[0] ?? await answers[1];
       if (!error) continue;
       watcher.failed();
-      if (this.#held) continue;
-      this.#latest = await watcher.explain(error);
-      this.#held = true;
+      if (isHeld) continue;
+      latest = await watcher.explain(error);
+      isHeld = true;
       // The program may never call the graph again.
-      if (!this.#waiting && !this.#loss.info) console.error(`passgraph: ${this.#latest.message}`);
+      if (!waiting && !loss.info) console.error(`passgraph: ${latest.message}`);
     }
-    this.#unheard--;
+    unheard--;
   }
 
-  /** Throws the error that is held, once; and throws for good when the device is lost. */
-  raise(): void {
-    const { info } = this.#loss;
-    const held = this.#held;
-    this.#held = false;
+  function watch(work: () => void, watcher: Watcher): void {
+    const answers = inScopes(device, "out-of-memory", work);
+    if (!open) {
+      open = [];
+      heard = hear(open, heard);
+    }
+    open.push({ answers, watcher });
+    const old = open.at(-1 - DETAILED);
+    if (old?.watcher.lean) old.watcher = old.watcher.lean();
+  }
+
+  function raise(): void {
+    const { info } = loss;
+    const wasHeld = isHeld;
+    isHeld = false;
     if (info) {
-      const why = `its device is lost (${info.message || info.reason}).`;
-      throw new GraphError(
+      const fix = "Request another, and make a new RenderGraph on it.";
+      throw cannot(
+        `use the graph: its device is lost (${info.message || info.reason}). ${fix}`,
+        undefined,
         "device-lost",
-        `Cannot use the graph: ${why} Request another, and make a new RenderGraph on it.`,
       );
     }
-    if (held) throw this.#latest;
+    if (wasHeld) throw latest;
   }
 
-  /** Waits to hear back from all work so far, and raises. Everyone who waits for some work gets its error. */
-  async settle(): Promise<void> {
-    const known = this.#held ? undefined : this.#latest;
-    this.#batch = undefined;
-    this.#waiting++;
-    await this.#heard;
-    this.#waiting--;
-    this.raise();
-    if (this.#latest !== known) throw this.#latest;
+  async function settle(): Promise<void> {
+    const known = isHeld ? undefined : latest;
+    open = undefined;
+    waiting++;
+    await heard;
+    waiting--;
+    raise();
+    if (latest !== known) throw latest;
   }
 
-  /** After a failed wait on the GPU: throws if a lost device is the cause, which WebGPU reports a moment later. */
-  async raiseLoss(): Promise<void> {
-    const timeout = Promise.withResolvers<void>();
-    const timer = setTimeout(timeout.resolve, 100);
-    await Promise.race([this.#device.lost, timeout.promise]);
-    clearTimeout(timer);
-    this.raise();
-  }
+  return { isIdle: () => !unheard, heard: () => heard, watch, raise, settle };
 }

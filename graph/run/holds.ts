@@ -11,30 +11,27 @@ function gatesOf(held: readonly Tracked[]): Set<Gate> {
 }
 
 /** The gates of one graph. */
-export class Holds {
-  readonly #memos = new WeakMap<Gate, Record<string, unknown>>();
-  #held: Tracked[] = [];
-  /** Those of the nodes that update a persistent resource. */
-  #guards = new Set<Gate>();
-  /** What each said in the latest frame. */
-  #answers = new Map<Gate, boolean>();
-
+export interface Holds {
   /** Moves to the nodes of another plan. */
-  adopt(all: readonly Tracked[]): void {
-    this.#held = all.filter(({ hold }) => hold);
-    this.#guards = gatesOf(this.#held.filter(({ node }) => node.outputs.some(persists)));
-  }
-
+  adopt(all: readonly Tracked[]): void;
   /** Whether a node waits behind the gate of one that updates state. Running it after a failure would repeat a step. */
-  guardsState({ hold }: Tracked): boolean {
-    return !!hold && !hold.spread && hold.gates.some((gate) => this.#guards.has(gate));
-  }
-
+  guardsState(tracked: Tracked): boolean;
   /** Notes which nodes may start. An observed frame goes by the answers that its ordinary plan has just had. */
-  beginFrame(frame: number, isObserved: boolean): void {
-    const held = this.#held;
+  beginFrame(frame: number, isObserved: boolean): void;
+}
+
+/** Starts with no node. */
+export function createHolds(): Holds {
+  const memos = new WeakMap<Gate, Record<string, unknown>>();
+  /** What each gate said in the latest frame. */
+  const answers = new Map<Gate, boolean>();
+  let held: Tracked[] = [];
+  /** The gates of the nodes that update a persistent resource. */
+  let guards: Set<Gate>;
+
+  function beginFrame(frame: number, isObserved: boolean): void {
     if (!held.length) return;
-    if (!isObserved) this.#answers = new Map();
+    if (!isObserved) answers.clear();
 
     // A gate cannot hold back a pass that has no result, nor then the others behind it.
     const overruled = gatesOf(
@@ -44,11 +41,20 @@ export class Holds {
       const { node, hold, turn } = tracked;
       let isOpen = true;
       for (const gate of hold!.gates) {
-        const call = () => !!gate(frame, cached(this.#memos, gate, () => ({})));
-        const saysYes = cached(this.#answers, gate, () => ask(node.task.name, call));
+        const call = () => !!gate(frame, cached(memos, gate, () => ({})));
+        const saysYes = cached(answers, gate, () => ask(node.task.name, call));
         isOpen &&= saysYes || (overruled.has(gate) && !onlyUpdatesState(node));
       }
       tracked.allowed = turn ? turn.begin(isOpen) : isOpen;
     }
   }
+
+  return {
+    adopt(all) {
+      held = all.filter(({ hold }) => hold);
+      guards = gatesOf(held.filter(({ node }) => node.outputs.some(persists)));
+    },
+    guardsState: ({ hold }) => !!hold && !hold.spread && hold.gates.some((gate) => guards.has(gate)),
+    beginFrame,
+  };
 }

@@ -10,7 +10,7 @@ import { layersOf } from "../../gpu/texels.ts";
 import type { TextureData } from "../../gpu/texture_data.ts";
 import { type TextureProperties, whyUnfit, writeTexture } from "../../gpu/write_texture.ts";
 import { mipFilter, volumeMipFilter } from "../../shaders/lib/mips.wgsl.ts";
-import { PipelineCache } from "../../shaders/pipeline_cache.ts";
+import { pipelineCacheOf } from "../../shaders/pipeline_cache.ts";
 import type { ShaderInfo } from "../../shaders/shader_info.ts";
 import type { ImageRequest, PassContext, PassState } from "../context.ts";
 
@@ -56,7 +56,7 @@ struct Texel { @builtin(position) at: vec4f, @location(0) @interpolate(flat) sli
 
 function mipPipeline(device: GPUDevice, format: GPUTextureFormat, filter: ShaderInfo): GPURenderPipeline {
   return cached(cached(mipPipelines, device, () => new Map()), `${format} ${filter.source}`, () => {
-    const cache = PipelineCache.of(device);
+    const cache = pipelineCacheOf(device);
     const shader = { name: "image mips", include: [filter], source: DRAW_MIP };
     const targets = { colors: [format], depthReadOnly: false, samples: 1 };
     return cache.pipeline(shader, cache.program(shader), { targets }).object as GPURenderPipeline;
@@ -65,7 +65,7 @@ function mipPipeline(device: GPUDevice, format: GPUTextureFormat, filter: Shader
 
 function volumeMipPassesOf(device: GPUDevice, texture: GPUTexture): MipPass[] {
   const pipeline = mipPipeline(device, texture.format, volumeMipFilter);
-  const { layout } = PipelineCache.of(device).layout(volumeMipFilter.bindings!);
+  const { layout } = pipelineCacheOf(device).layout(volumeMipFilter.bindings!);
   const viewOf = (baseMipLevel: number) => texture.createView({ baseMipLevel, mipLevelCount: 1 });
   const passes: MipPass[] = [];
   for (let mip = 1; mip < texture.mipLevelCount; mip++) {
@@ -81,7 +81,7 @@ function volumeMipPassesOf(device: GPUDevice, texture: GPUTexture): MipPass[] {
 
 function mipPassesOf(device: GPUDevice, texture: GPUTexture, cube: boolean): MipPass[] {
   if (texture.dimension === "3d") return volumeMipPassesOf(device, texture);
-  const cache = PipelineCache.of(device);
+  const cache = pipelineCacheOf(device);
   const filter = mipFilter({ cube, oneTap: false });
   const pipeline = mipPipeline(device, texture.format, filter);
   const { layout } = cache.layout(filter.bindings!);

@@ -1,6 +1,6 @@
 import { cannot } from "../../gpu/cannot.ts";
 import type { GraphErrorCode } from "../../gpu/error.ts";
-import { formatInfo, mipSide } from "../../gpu/formats.ts";
+import { formatInfo, isDepthOrStencil, mipSide } from "../../gpu/formats.ts";
 import type { TextureData } from "../../gpu/texture_data.ts";
 import type { CompiledGraph } from "../compile/compile.ts";
 import { cellsOf, rangeOf } from "../compile/memories.ts";
@@ -10,7 +10,7 @@ import type { Handle, Region, Size, Texture } from "../resources.ts";
 import { contains, sameVersion } from "./declared.ts";
 import type { Executor } from "./executor.ts";
 import { codeOf, scoped } from "./faults.ts";
-import { MemoryRead, readFormat, type Selection } from "./read.ts";
+import { fillArrays, readFormat, recordRead, type Selection } from "./read.ts";
 
 function refuse(handle: Handle, why: string, code?: GraphErrorCode): Error {
   return cannot(`read "${handle.name}": ${why}`, handle.resource.name, code);
@@ -61,11 +61,19 @@ function select({ finished, services }: Executor, handle: Handle, region: Region
   const scaled = services.scales?.sizeIn(memory, range);
   const size: Size = scaled ?? [mipSide(shape.width, range.mip), mipSide(shape.height, range.mip)];
   const rectangle = region && rectangleOf(region, { handle, shape, size });
-  const isColor = handle.kind === "texture" && !/depth|stencil/.test(handle.format);
-  if (isColor && (handle.unresolved || memory.shape.samples > 1)) {
+  const isColor = handle.kind === "texture" && !isDepthOrStencil(handle.format);
+  if (isColor && (handle.unresolved || shape.samples > 1)) {
     throw refuse(handle, "single samples cannot be read back. Use a texture of the graph's own, without samples().");
   }
   return { memory, range: region ? { ...range, mips: 1 } : range, rectangle, size, isPart: !!(region ?? scaled) };
+}
+
+/** After a failed wait on the GPU. If a lost device is the cause, WebGPU reports that a moment later. */
+async function lossOrMoment(device: GPUDevice): Promise<void> {
+  const { promise, resolve } = Promise.withResolvers<void>();
+  const timer = setTimeout(resolve, 100);
+  await Promise.race([device.lost, promise]);
+  clearTimeout(timer);
 }
 
 /** Reads an output of the latest frame. */
@@ -80,17 +88,23 @@ export async function readOutput(
     throw refuse(handle, "no frame has finished, or the last one failed. Call execute() first.");
   }
   const selection = select(executor, handle, region);
-  using read = new MemoryRead(device, finished.objects);
-  const copied = scoped(device, () => read.submit(selection));
+  using owner = new DisposableStack();
+  const reading = { device, encoder: device.createCommandEncoder(), objects: finished.objects, owner, bands: [] };
+  let levels: ArrayBuffer[] = [];
+  const copied = scoped(device, () => {
+    levels = recordRead(reading, selection).map(({ buffer }) => buffer);
+    device.queue.submit([reading.encoder.finish()]);
+  });
   const [, failure] = await Promise.all([faults.settle(), copied]);
   if (failure) throw refuse(handle, failure.message.trim(), codeOf(failure));
   try {
-    await read.arrived();
+    await fillArrays(reading);
   } catch (error) {
-    await faults.raiseLoss();
+    await lossOrMoment(device);
+    faults.raise();
     throw refuse(handle, String(error), "gpu");
   }
-  return handle.kind === "buffer" ? read.levels[0] : imageOf(handle, selection, read.levels);
+  return handle.kind === "buffer" ? levels[0] : imageOf(handle, selection, levels);
 }
 
 function imageOf(handle: Texture, selection: Selection, levels: readonly ArrayBuffer[]): TextureData {

@@ -1,11 +1,19 @@
 import type { Arena } from "../../gpu/arena.ts";
-import { type Binder, BoundGroup, PackedValues, type Resolver } from "../../shaders/binder.ts";
-import type { Bindings } from "../../shaders/bindings.ts";
-import type { Program } from "../../shaders/pipeline_cache.ts";
+import type { Binder, PackedValues, Resolver } from "../../shaders/binder.ts";
+import { type Bindings, slotsOf } from "../../shaders/bindings.ts";
+import type { GroupLayout, Program } from "../../shaders/pipeline_cache.ts";
 import type { ShaderInfo } from "../../shaders/shader_info.ts";
 
 /** Deno takes dynamic offsets three times as fast from a typed array that it has seen before. */
 const OFFSETS = new Uint32Array(64);
+
+/** One place in a pass that binds a group. It is given the same resources frame after frame, and so looks nothing up. */
+interface BoundGroup {
+  readonly layout: GroupLayout;
+  group: GPUBindGroup | undefined;
+  /** By slot: the value that `group` was made for. */
+  readonly given: unknown[];
+}
 
 /**
  * Sets the bind groups of one pass. A pass mostly binds the same things in the same order in each frame, so each place
@@ -37,29 +45,38 @@ export class PassBindings {
   setGroups(encoder: GPURenderPassEncoder, { groups }: Program, { bindings: own }: ShaderInfo, values: object): void {
     for (let i = 0; i < groups.length; i++) {
       const { pieces, layout } = groups[i];
-      if (this.#groups[this.#groupCount]?.layout !== layout) this.#groups[this.#groupCount] = new BoundGroup(layout);
-      const bound = this.#groups[this.#groupCount];
+      let bound = this.#groups[this.#groupCount];
+      if (bound?.layout !== layout) {
+        bound = { layout, group: undefined, given: [] };
+        this.#groups[this.#groupCount] = bound;
+      }
       this.#groupCount++;
-      let slots = 0;
-      let offsets = 0;
+      let slot = 0;
+      let uniforms = 0;
       for (let j = 0; j < pieces.length; j++) {
-        const packed = this.pack(pieces[j], values, own);
-        bound.take(packed, slots);
-        slots += packed.given.length;
-        for (let k = 0; k < packed.offsets.length; k++) OFFSETS[offsets + k] = packed.offsets[k];
-        offsets += packed.offsets.length;
+        const { given, offsets } = this.pack(pieces[j], values, own);
+        for (let k = 0; k < given.length; k++) {
+          if (given[k] !== bound.given[slot]) bound.group = undefined;
+          bound.given[slot] = given[k];
+          slot++;
+        }
+        for (let k = 0; k < offsets.length; k++) OFFSETS[uniforms + k] = offsets[k];
+        uniforms += offsets.length;
       }
       bound.group ??= this.#binder.find(layout, bound.given, this.#resolver);
-      encoder.setBindGroup(i, bound.group, OFFSETS, 0, offsets);
+      encoder.setBindGroup(i, bound.group, OFFSETS, 0, uniforms);
     }
   }
 
   /** The values for one piece of a shader. `_own` is the bindings of the shader itself. */
   protected pack(bindings: Bindings, values: object, _own?: Bindings): PackedValues {
-    this.#packed[this.#packedCount] ??= new PackedValues();
-    const packed = this.#packed[this.#packedCount];
+    let packed = this.#packed[this.#packedCount];
+    if (packed?.bindings !== bindings) {
+      packed = { bindings, slots: slotsOf(bindings), given: [], offsets: [] };
+      this.#packed[this.#packedCount] = packed;
+    }
     this.#packedCount++;
-    this.#binder.pack(packed, bindings, values as Readonly<Record<string, unknown>>, this.#arena);
+    this.#binder.pack(packed, values as Readonly<Record<string, unknown>>, this.#arena);
     return packed;
   }
 }

@@ -3,15 +3,17 @@
  * that owner if the new plan has it too. Any other serves whichever allocation it fits.
  */
 
+import { cannot } from "../../gpu/cannot.ts";
 import { countFreed } from "../../gpu/drain.ts";
-import { GraphError } from "../../gpu/error.ts";
-import { formatInfo } from "../../gpu/formats.ts";
-import { LIMIT_FIX, pastTextureLimit } from "../../gpu/limits.ts";
+import type { GraphError } from "../../gpu/error.ts";
+import { LIMIT_FIX, pastLimit, pastTextureLimit } from "../../gpu/limits.ts";
 import { idOf } from "../../gpu/memo.ts";
 import type { Allocation } from "../compile/allocate.ts";
 import type { CompiledGraph } from "../compile/compile.ts";
+import { wholeRange } from "../compile/memories.ts";
 import type { Memory, Shape } from "../compile/model.ts";
-import { carry } from "./copies.ts";
+import type { VolumeResource } from "../volumes.ts";
+import { copyRange } from "./copies.ts";
 import { codeOf, type Faults, type Watcher } from "./faults.ts";
 
 /** A texture or a buffer. */
@@ -33,6 +35,14 @@ const lineages = new WeakMap<GpuObject, object>();
 /** Stands for an object, and for those that its contents were moved from or to. */
 export function lineageOf(object: GpuObject): object {
   return lineages.get(object) ?? object;
+}
+
+/** Has two objects trade their roles: the one that was history is no longer, and the other is. */
+export function exchangeRoles(a: GpuObject, b: GpuObject): void {
+  const first = entryOf.get(a)!;
+  const second = entryOf.get(b)!;
+  [first.source, second.source] = [second.source, first.source];
+  [first.owner, second.owner] = [second.owner, first.owner];
 }
 
 /** Data that is declared again goes into the memory that it had. */
@@ -67,35 +77,16 @@ function reuse(
 }
 
 /** Throws for an allocation that is larger than the device allows. */
-export function checkLimits(allocations: readonly Allocation[], device: GPUDevice): void {
-  const { limits } = device;
-  const { maxBufferSize } = limits;
-  for (const { shape, shape: { format, bytes }, memories: [{ name }] } of allocations) {
-    const why = format
-      ? pastTextureLimit(limits, shape)
-      : bytes > maxBufferSize && `${bytes} bytes is past the device's maxBufferSize, ${maxBufferSize}`;
-    if (!why) continue;
-    const message = `Cannot allocate "${name}": ${why}. ${LIMIT_FIX}`;
-    throw new GraphError("limit", message, { resource: name });
-  }
+export function checkLimits({ shape, memories: [{ name }] }: Allocation, limits: GPUSupportedLimits): void {
+  const { format, bytes } = shape;
+  const why = format ? pastTextureLimit(limits, shape) : pastLimit(limits, "maxBufferSize", bytes, `${bytes} bytes`);
+  if (why) throw cannot(`allocate "${name}": ${why}. ${LIMIT_FIX}`, name, "limit");
 }
 
 function cannotAllocate(name: string, { format, width, height, layers, bytes }: Shape, error: GPUError): GraphError {
   const what = `${format ? `${width}x${height}x${layers} ${format}, ` : ""}${Math.ceil(bytes / 2 ** 20)} MiB`;
   const fix = codeOf(error) === "gpu" ? "Use a format that this device supports for that use." : "Make it smaller.";
-  const message = `Cannot allocate "${name}" (${what}): ${error.message.trim()}. ${fix}`;
-  return new GraphError(codeOf(error), message, { resource: name });
-}
-
-/**
- * wgpu zeroes a mip when it is first used, and takes a copy into any slice but the first for no use: it would later zero
- * what that copy wrote. A write of one texel has it do so now.
- */
-function zeroVolume(queue: GPUQueue, texture: GPUTexture): void {
-  const { bytes, block } = formatInfo(texture.format);
-  for (let mipLevel = 0; mipLevel < texture.mipLevelCount; mipLevel++) {
-    queue.writeTexture({ texture, mipLevel }, new Uint8Array(bytes), {}, [...block]);
-  }
+  return cannot(`allocate "${name}" (${what}): ${error.message.trim()}. ${fix}`, name, codeOf(error));
 }
 
 /** A graph's textures and buffers. */
@@ -103,7 +94,7 @@ export class Pool implements Disposable {
   readonly #device: GPUDevice;
   readonly #faults: Faults;
   readonly #broken: () => void;
-  readonly #entries = new Set<PoolEntry>();
+  readonly entries = new Set<PoolEntry>();
 
   /** `broken` is called when something that `assign` gave out turns out not to exist. */
   constructor(device: GPUDevice, faults: Faults, broken: () => void) {
@@ -116,7 +107,7 @@ export class Pool implements Disposable {
   assign({ placement: { allocations }, memories }: CompiledGraph, keepSpares: boolean): GpuObject[] {
     const owners = allocations.map(({ kept, memories }) => kept ? ownerOf(memories[0]) : undefined);
     const named = new Set<string | undefined>(memories.filter(({ source }) => source === "persistent").map(ownerOf));
-    const spare = new Set(this.#entries);
+    const spare = new Set(this.entries);
     const reused = reuse(allocations, owners, spare);
 
     // What is left goes before anything is made, but for state that has to move to a larger or more usable object.
@@ -142,28 +133,15 @@ export class Pool implements Disposable {
   /** Carries over what still fits. It is submitted at once, since the frame may fail. */
   #move(from: PoolEntry, to: PoolEntry, shape: Shape): void {
     const encoder = this.#device.createCommandEncoder();
-    carry(encoder, shape, [from.object, to.object]);
+    copyRange(encoder, shape, wholeRange(shape), [[from.object], [to.object]]);
     this.#device.queue.submit([encoder.finish()]);
     lineages.set(to.object, lineageOf(from.object));
     this.#destroy(from);
   }
 
-  /** Has two objects trade their roles: the one that was history is no longer, and the other is. */
-  exchange(a: GpuObject, b: GpuObject): void {
-    const first = entryOf.get(a)!;
-    const second = entryOf.get(b)!;
-    [first.source, second.source] = [second.source, first.source];
-    [first.owner, second.owner] = [second.owner, first.owner];
-  }
-
-  /** All that it holds. */
-  get objects(): GpuObject[] {
-    return [...this.#entries].map(({ object }) => object);
-  }
-
   #create({ shape, usage, memories }: Allocation): PoolEntry {
     const { key, format, dimension, width, height, layers, mips, samples, bytes } = shape;
-    const [{ name: label, source }] = memories;
+    const [{ name: label, source, origin }] = memories;
     const device = this.#device;
     let entry!: PoolEntry;
     const create = () => {
@@ -172,9 +150,9 @@ export class Pool implements Disposable {
         ? device.createTexture({ label, format, dimension, usage, size, mipLevelCount: mips, sampleCount: samples })
         : device.createBuffer({ label, usage, size: bytes });
       entry = { object, key, usage, source, owner: undefined };
-      this.#entries.add(entry);
+      this.entries.add(entry);
       entryOf.set(object, entry);
-      if (dimension) zeroVolume(device.queue, object as GPUTexture);
+      if (dimension) (origin as VolumeResource).zeroFirst(device.queue, object as GPUTexture);
     };
     this.#faults.watch(create, {
       failed: () => {
@@ -193,17 +171,17 @@ export class Pool implements Disposable {
       this[Symbol.dispose]();
       this.#broken();
     },
-    explain: (error) => new GraphError(codeOf(error), `Cannot allocate a texture or buffer: ${error.message.trim()}`),
+    explain: (error) => cannot(`allocate a texture or buffer: ${error.message.trim()}`, undefined, codeOf(error)),
   };
 
   #destroy(entry: PoolEntry): void {
-    if (!this.#entries.has(entry)) return;
-    this.#entries.delete(entry);
+    const wasHeld = this.entries.delete(entry);
+    if (!wasHeld) return;
     entry.object.destroy();
     countFreed(this.#device);
   }
 
   [Symbol.dispose](): void {
-    for (const entry of this.#entries) this.#destroy(entry);
+    for (const entry of this.entries) this.#destroy(entry);
   }
 }

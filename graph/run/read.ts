@@ -1,10 +1,13 @@
+/** Copies from the GPU into arrays. The copies are submitted at once, so later work cannot change what arrives. */
+
 import { formatInfo, layerLayout, mipSide } from "../../gpu/formats.ts";
-import { Readback } from "../../gpu/readback.ts";
 import { roundUp } from "../../gpu/words.ts";
-import { PipelineCache } from "../../shaders/pipeline_cache.ts";
+import { BAND_BYTES } from "../../gpu/write_texture.ts";
+import { fullscreenVertex } from "../../shaders/lib/fullscreen.wgsl.ts";
+import { pipelineCacheOf } from "../../shaders/pipeline_cache.ts";
 import { layersIn } from "../compile/memories.ts";
-import type { Memory, Range, Shape } from "../compile/model.ts";
-import { isCopyable } from "../compile/usage.ts";
+import type { Memory, Range } from "../compile/model.ts";
+import { isCopyable, TEXTURE_USAGE } from "../compile/usage.ts";
 import type { Region, Size } from "../resources.ts";
 import type { PlanObjects } from "./objects.ts";
 
@@ -20,106 +23,122 @@ export interface Selection {
 }
 
 /** The format in which a texture's pixels come back. */
-export function readFormat(selection: Selection): GPUTextureFormat {
-  const { shape } = selection.memory;
+export function readFormat({ memory: { shape }, isPart }: Selection): GPUTextureFormat {
   const { depth, stencil } = formatInfo(shape.format!);
-  return depth && (stencil || selection.isPart || !isCopyable(shape)) ? "depth32float" : shape.format!;
+  return depth && (stencil || isPart || !isCopyable(shape)) ? "depth32float" : shape.format!;
 }
 
-/** Draws depth, or else stencil, as a colour. Of several samples, it takes the first. */
-function depthAsColor({ format, samples }: Shape) {
-  const { depth } = formatInfo(format!);
+/** Some rows on their way from the GPU. */
+interface Band {
+  readonly buffer: GPUBuffer;
+  readonly into: Uint8Array;
+  readonly rowBytes: number;
+  readonly stride: number;
+}
+
+/** One read. `owner` destroys what it creates. */
+export interface Reading {
+  readonly device: GPUDevice;
+  readonly encoder: GPUCommandEncoder;
+  readonly objects: PlanObjects;
+  readonly owner: DisposableStack;
+  readonly bands: Band[];
+}
+
+function destroy(object: GPUTexture | GPUBuffer): void {
+  object.destroy();
+}
+
+/** A buffer whose rows, `stride` bytes apart, are to fill `into`. */
+function addBand({ device, owner, bands }: Reading, into: Uint8Array, rowBytes: number, stride: number): GPUBuffer {
+  const size = into.length / rowBytes * stride;
+  const usage = GPUBufferUsage.COPY_DST | GPUBufferUsage.MAP_READ;
+  const buffer = owner.adopt(device.createBuffer({ label: "readback", size, usage }), destroy);
+  bands.push({ buffer, into, rowBytes, stride });
+  return buffer;
+}
+
+/** Draws depth, or else stencil, into a colour texture, which can be copied. Of several samples, it takes the first. */
+function drawDepth({ device, encoder, objects, owner }: Reading, memory: Memory, range: Range): GPUTexture {
+  const { width, height, samples } = memory.shape;
+  const { depth } = formatInfo(memory.shape.format!);
+  const format = depth ? "r32float" : "r8uint";
+  const size = [mipSide(width, range.mip), mipSide(height, range.mip)];
+  const usage = TEXTURE_USAGE.attachment | TEXTURE_USAGE["copy-src"];
+  const texture = owner.adopt(device.createTexture({ label: "readback", size, format, usage }), destroy);
+
   const shader = {
+    include: [fullscreenVertex],
     bindings: { image: { texture: "2d", sample: depth ? "depth" : "uint", multisampled: samples > 1 } },
-    source: /* wgsl */ `
-      @vertex fn vertex(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
-        return vec4f(f32(i & 1) * 4 - 1, f32(i >> 1) * 4 - 1, 0, 1);
-      }
-      @fragment fn fragment(@builtin(position) p: vec4f) -> @location(0) ${depth ? "f32" : "u32"} {
-        return textureLoad(image, vec2u(p.xy), 0)${depth ? "" : ".r"};
-      }`,
+    source: /* wgsl */ `@fragment fn main(in: Pixel) -> @location(0) ${depth ? "f32" : "u32"} {
+  return textureLoad(image, vec2u(in.position.xy), 0)${depth ? "" : ".r"};
+}`,
   } as const;
-  return { shader, format: depth ? "r32float" : "r8uint" } as const;
+  const cache = pipelineCacheOf(device);
+  const targets = { colors: [format], depthReadOnly: false, samples: 1 } as const;
+  const pipeline = cache.pipeline(shader, cache.program(shader), { targets });
+  const resource = objects.view(memory, range, { dimension: "2d", part: "depth" });
+  const { layout } = cache.layout(shader.bindings);
+  const pass = encoder.beginRenderPass({
+    colorAttachments: [{ view: texture.createView(), loadOp: "clear", storeOp: "store" }],
+  });
+  pass.setPipeline(pipeline.object as GPURenderPipeline);
+  pass.setBindGroup(0, device.createBindGroup({ layout, entries: [{ binding: 0, resource }] }));
+  pass.draw(3);
+  pass.end();
+  return texture;
 }
 
-/** One read of a graph's memory. */
-export class MemoryRead implements Disposable {
-  /** The bytes of each mip, or of the buffer, once `arrived` resolves. */
-  readonly levels: ArrayBuffer[] = [];
-  readonly #device: GPUDevice;
-  readonly #objects: PlanObjects;
-  readonly #owned = new DisposableStack();
-  readonly #readback: Readback;
-
-  constructor(device: GPUDevice, objects: PlanObjects) {
-    this.#device = device;
-    this.#objects = objects;
-    this.#readback = this.#owned.use(new Readback(device));
-  }
-
-  /** Records and submits the copy. */
-  submit(selection: Selection): void {
-    const { memory, range } = selection;
-    if (memory.shape.format) {
-      for (let i = 0; i < range.mips; i++) this.levels.push(this.#copyMip(selection, range.mip + i));
-    } else {
-      const bytes = new Uint8Array(memory.shape.bytes);
-      this.#readback.copyBuffer(this.#objects.of(memory) as GPUBuffer, bytes);
-      this.levels.push(bytes.buffer);
+/** Records the copies of one mip's layers, and gives the array that they will fill with tightly packed rows. */
+function copyMip(reading: Reading, selection: Selection, mip: number): Uint8Array<ArrayBuffer> {
+  const { memory, memory: { shape }, range, rectangle, size, isPart } = selection;
+  const { depth, stencil, block: [blockWidth, blockHeight] } = formatInfo(shape.format!);
+  const [mipWidth, mipHeight] = size.map((side) => mipSide(side, mip - range.mip));
+  const { x, y, width, height } = rectangle ?? { x: 0, y: 0, width: roundUp(mipWidth, blockWidth), height: mipHeight };
+  const { bytesPerRow, rowsPerImage } = layerLayout(readFormat(selection), width, height);
+  const stride = roundUp(bytesPerRow, 256);
+  const layers = layersIn(shape, range, mip);
+  const level = new Uint8Array(bytesPerRow * rowsPerImage * layers);
+  // WebGPU copies depth and stencil only as a whole layer.
+  const mustDraw = !isCopyable(shape) || (isPart && (depth || stencil));
+  const rowsPerBand = depth || stencil ? rowsPerImage : Math.ceil(BAND_BYTES / stride);
+  for (let i = 0; i < layers; i++) {
+    const layer = range.layer + i;
+    const source: GPUTexelCopyTextureInfo = mustDraw
+      ? { texture: drawDepth(reading, memory, { mip, mips: 1, layer, layers: 1 }) }
+      : { texture: reading.objects.of(memory) as GPUTexture, mipLevel: mip, aspect: depth ? "depth-only" : "all" };
+    for (let row = 0; row < rowsPerImage; row += rowsPerBand) {
+      const rows = Math.min(rowsPerBand, rowsPerImage - row);
+      const start = (i * rowsPerImage + row) * bytesPerRow;
+      const buffer = addBand(reading, level.subarray(start, start + rows * bytesPerRow), bytesPerRow, stride);
+      const origin = [x, y + row * blockHeight, mustDraw ? 0 : layer];
+      reading.encoder.copyTextureToBuffer({ ...source, origin }, { buffer, bytesPerRow: stride }, [
+        width,
+        rows * blockHeight,
+      ]);
     }
-    this.#readback.submit();
   }
+  return level;
+}
 
-  #copyMip(selection: Selection, mip: number): ArrayBuffer {
-    const { memory, memory: { shape }, range, rectangle, size } = selection;
-    const { depth, stencil, block: [blockWidth] } = formatInfo(shape.format!);
-    const [width, height] = size.map((side) => mipSide(side, mip - range.mip));
-    const area = rectangle ?? { x: 0, y: 0, width: roundUp(width, blockWidth), height };
-    const { bytesPerRow, rowsPerImage } = layerLayout(readFormat(selection), area.width, area.height);
-    const layerBytes = bytesPerRow * rowsPerImage;
-    const layers = layersIn(shape, range, mip);
-    const level = new Uint8Array(layerBytes * layers);
-    const mustDraw = !isCopyable(shape) || (selection.isPart && (depth || stencil));
-    for (let i = 0; i < layers; i++) {
-      const layer = range.layer + i;
-      const source = mustDraw
-        ? { texture: this.#drawDepth(memory, mip, layer), mip: 0, layer: 0 }
-        : { texture: this.#objects.of(memory) as GPUTexture, mip, layer };
-      this.#readback.copyTexture({ ...source, ...area }, level.subarray(i * layerBytes, (i + 1) * layerBytes));
+/** Records the copies of a selection. Gives the arrays that `fillArrays` will fill: one for each mip, or for the buffer. */
+export function recordRead(reading: Reading, selection: Selection): Uint8Array<ArrayBuffer>[] {
+  const { memory, memory: { shape: { format, bytes } }, range } = selection;
+  if (format) return Array.from({ length: range.mips }, (_, i) => copyMip(reading, selection, range.mip + i));
+  const into = new Uint8Array(bytes);
+  const band = addBand(reading, into, bytes, bytes);
+  reading.encoder.copyBufferToBuffer(reading.objects.of(memory) as GPUBuffer, 0, band, 0, bytes);
+  return [into];
+}
+
+/** Waits for the bytes. All bands are mapped together, since Deno takes as long over one as over ten. */
+export async function fillArrays({ bands }: Reading): Promise<void> {
+  await Promise.all(bands.map(({ buffer }) => buffer.mapAsync(GPUMapMode.READ)));
+  for (const { buffer, into, rowBytes, stride } of bands) {
+    const mapped = new Uint8Array(buffer.getMappedRange());
+    for (let row = 0; row * rowBytes < into.length; row++) {
+      into.set(mapped.subarray(row * stride, row * stride + rowBytes), row * rowBytes);
     }
-    return level.buffer;
-  }
-
-  /** Draws depth or stencil that cannot be copied into a texture that can. */
-  #drawDepth(memory: Memory, mip: number, layer: number): GPUTexture {
-    const device = this.#device;
-    const cache = PipelineCache.of(device);
-    const { shader, format } = depthAsColor(memory.shape);
-    const size = [mipSide(memory.shape.width, mip), mipSide(memory.shape.height, mip)];
-    const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC;
-    const texture = device.createTexture({ label: "readback", size, format, usage });
-    this.#owned.defer(() => texture.destroy());
-
-    const targets = { colors: [format], depthReadOnly: false, samples: 1 };
-    const pipeline = cache.pipeline(shader, cache.program(shader), { targets });
-    const resource = this.#objects.view(memory, { mip, mips: 1, layer, layers: 1 }, { dimension: "2d", part: "depth" });
-    const { layout } = cache.layout(shader.bindings);
-    const pass = this.#readback.encoder.beginRenderPass({
-      colorAttachments: [{ view: texture.createView(), loadOp: "clear", storeOp: "store" }],
-    });
-    pass.setPipeline(pipeline.object as GPURenderPipeline);
-    pass.setBindGroup(0, device.createBindGroup({ layout, entries: [{ binding: 0, resource }] }));
-    pass.draw(3);
-    pass.end();
-    return texture;
-  }
-
-  /** Waits for the bytes. */
-  arrived(): Promise<void> {
-    return this.#readback.arrived();
-  }
-
-  [Symbol.dispose](): void {
-    this.#owned.dispose();
+    buffer.unmap();
   }
 }

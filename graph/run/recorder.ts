@@ -2,7 +2,7 @@ import type { CompiledGraph } from "../compile/compile.ts";
 import type { Step } from "../compile/merge.ts";
 import type { Access, CellState, Node } from "../compile/model.ts";
 import { clearCells, copy, passDescriptor, saveOrRestore } from "./commands.ts";
-import type { PlanObjects } from "./objects.ts";
+import { alternates, type PlanObjects } from "./objects.ts";
 import type { Runner } from "./runner.ts";
 import type { Services } from "./services.ts";
 
@@ -36,86 +36,88 @@ function encodeRenderPass(
 }
 
 /** Records a plan's steps, frame after frame. */
-export class Recorder {
-  declare readonly steps: readonly ReadyStep[];
-  declare readonly compiled: CompiledGraph;
-  declare readonly objects: PlanObjects;
-  readonly #services: Services;
-  #attached = false;
-
-  constructor(
-    services: Services,
-    { compiled, objects, runnerOf }: { compiled: CompiledGraph; objects: PlanObjects; runnerOf(node: Node): Runner },
-  ) {
-    this.#services = services;
-    this.compiled = compiled;
-    this.objects = objects;
-    this.steps = compiled.steps.map((step) => {
-      const { nodes } = step;
-      const { kind, accesses } = nodes[0].task;
-      const clears = accesses.filter(({ role, clear }) => clear && ["storage", "commands", "clear"].includes(role));
-      const varies = ({ memory }: Access) => memory.source === "imported" || objects.alternates(memory);
-      return {
-        ...step,
-        label: nodes.map(({ task }) => task.name).join(" + "),
-        runners: kind === "copy" || kind === "clear" ? [] : nodes.map(runnerOf),
-        clears,
-        copied: nodes.flatMap(({ outputs }) => outputs.filter((state) => compiled.keeping.copied.has(state))),
-        passCount: clears.reduce((count, { cells }) => count + cells.length, 1),
-        varies: nodes.some(({ task }) => task.accesses.some(varies)),
-        descriptor: undefined,
-        encode: encodeRenderPass,
-        run: undefined,
-      };
-    });
-  }
-
+export interface Recorder {
+  readonly steps: readonly ReadyStep[];
+  readonly compiled: CompiledGraph;
+  readonly objects: PlanObjects;
   /** Makes the views that the steps need: all of them in the first frame, and later only those of new objects. */
-  attach(): void {
-    const { objects, compiled: { size, labels } } = this;
+  attach(): void;
+  /** Makes a step part of the frame. */
+  run(step: ReadyStep): void;
+  /** Records a step on an encoder. */
+  record(encoder: GPUCommandEncoder, step: ReadyStep): void;
+  /** The last part of that: it puts aside the results that something draws over. */
+  endStep(encoder: GPUCommandEncoder, step: ReadyStep): void;
+  /** Puts those back, for a step that does not run. */
+  restore(step: ReadyStep): void;
+}
+
+/** A plan, with its GPU objects and its runners. */
+interface RunnablePlan {
+  readonly compiled: CompiledGraph;
+  readonly objects: PlanObjects;
+  runnerOf(node: Node): Runner;
+}
+
+/** Gets a plan's steps ready. */
+export function createRecorder(services: Services, { compiled, objects, runnerOf }: RunnablePlan): Recorder {
+  const varies = ({ memory }: Access) => memory.source === "imported" || alternates(objects, memory);
+  const steps = compiled.steps.map((step): ReadyStep => {
+    const { nodes } = step;
+    const { kind, accesses } = nodes[0].task;
+    const clears = accesses.filter(({ role, clear }) => clear && ["storage", "commands", "clear"].includes(role));
+    return {
+      ...step,
+      label: nodes.map(({ task }) => task.name).join(" + "),
+      runners: kind === "copy" || kind === "clear" ? [] : nodes.map(runnerOf),
+      clears,
+      copied: nodes.flatMap(({ outputs }) => outputs.filter((state) => compiled.keeping.copied.has(state))),
+      passCount: clears.reduce((count, { cells }) => count + cells.length, 1),
+      varies: nodes.some(({ task }) => task.accesses.some(varies)),
+      descriptor: undefined,
+      encode: encodeRenderPass,
+      run: undefined,
+    };
+  });
+
+  function attach(): void {
     if (!objects.changed) return;
-    for (const step of this.steps) {
-      if (this.#attached && !step.varies) continue;
-      const { runners, nodes, attachments, label } = step;
-      runners.forEach((runner, i) => runner.attach(nodes[i].task, objects, size));
-      step.descriptor = passDescriptor(labels ? label : undefined, attachments, objects);
+    for (const step of steps) {
+      if (step.descriptor && !step.varies) continue;
+      step.runners.forEach((runner, i) => runner.attach(step.nodes[i].task, objects, compiled.size));
+      step.descriptor = passDescriptor(objects, step.attachments);
+      if (compiled.labels) step.descriptor.label = step.label;
     }
-    this.#attached = true;
     objects.changed = false;
   }
 
-  /** Makes a step part of the frame. */
-  run(step: ReadyStep): void {
+  function run(step: ReadyStep): void {
     if (step.run) step.run(step);
-    else this.record(this.#services.submission.encoder(step.passCount), step);
+    else record(services.submission.encoder(step.passCount), step);
   }
 
-  /** Records a step on an encoder. */
-  record(encoder: GPUCommandEncoder, step: ReadyStep): void {
-    const { clears, runners, nodes: [node] } = step;
-    const { objects } = this;
-    const isSwap = !runners.length && this.compiled.placement.swaps.has(node);
-    const timestampWrites = isSwap ? undefined : this.#services.clock?.begin(encoder, step);
+  function record(encoder: GPUCommandEncoder, step: ReadyStep): void {
+    const { clears, runners } = step;
+    const node = step.nodes[0];
+    const isSwap = !runners.length && compiled.placement.swaps.has(node);
+    const timestampWrites = isSwap ? undefined : services.clock?.begin(encoder, step);
     for (let i = 0; i < clears.length; i++) clearCells(encoder, objects, clears[i]);
     if (runners.length) step.encode(encoder, step, timestampWrites);
     else if (node.task.kind === "copy" && !isSwap) copy(encoder, objects, node.task.accesses);
-    this.endStep(encoder, step);
+    endStep(encoder, step);
   }
 
-  /** Shows a step's results to the observer, and puts aside those that something draws over. */
-  endStep(encoder: GPUCommandEncoder, step: ReadyStep): void {
-    const { clock, observer } = this.#services;
-    const { objects } = this;
+  function endStep(encoder: GPUCommandEncoder, step: ReadyStep): void {
     const { copied } = step;
-    clock?.end(encoder, step);
-    observer?.ended(encoder, step.nodes[0].task, objects);
+    services.clock?.end(encoder, step);
     for (let i = 0; i < copied.length; i++) saveOrRestore(encoder, objects, { state: copied[i], ran: true });
   }
 
-  /** Puts back the results that were put aside for a step, when it does not run. */
-  restore({ copied }: ReadyStep): void {
+  function restore({ copied }: ReadyStep): void {
     if (!copied.length) return;
-    const encoder = this.#services.submission.encoder(1);
-    for (let i = 0; i < copied.length; i++) saveOrRestore(encoder, this.objects, { state: copied[i], ran: false });
+    const encoder = services.submission.encoder(1);
+    for (const state of copied) saveOrRestore(encoder, objects, { state, ran: false });
   }
+
+  return { steps, compiled, objects, attach, run, record, endStep, restore };
 }

@@ -11,7 +11,7 @@ import { blame } from "../blame.ts";
 import { addImplied, taskOf } from "../compile/expand.ts";
 import type { Feature } from "../compile/feature.ts";
 import { flatten } from "../compile/flatten.ts";
-import { Memories } from "../compile/memories.ts";
+import { createMemories } from "../compile/memories.ts";
 import type { Task } from "../compile/model.ts";
 import type { GraphOptions } from "../options.ts";
 import type { GpuObjects } from "./declared.ts";
@@ -55,7 +55,7 @@ export function buildPipelines(executor: Executor, options: GraphOptions, built:
   }
 
   const listing = flatten(options, "prepare");
-  const memories = new Memories(listing);
+  const memories = createMemories(listing);
   const tasks: Task[] = [];
   for (const listed of listing.listed) tasks.push(taskOf(memories, listed));
   addImplied(tasks, listing, memories);

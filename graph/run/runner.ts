@@ -1,7 +1,7 @@
 import { mipSide } from "../../gpu/formats.ts";
 import { cached } from "../../gpu/memo.ts";
 import type { Program } from "../../shaders/pipeline_cache.ts";
-import { Shader } from "../../shaders/shader.ts";
+import { createShader, type Shader } from "../../shaders/shader.ts";
 import type { ShaderInfo } from "../../shaders/shader_info.ts";
 import type { Orientation, Targets } from "../../shaders/states.ts";
 import { blame } from "../blame.ts";
@@ -16,8 +16,8 @@ import type { Services } from "./services.ts";
 export type PassEncoder = GPURenderPassEncoder | GPUComputePassEncoder | GPUCommandEncoder | undefined;
 
 /** The one `Shader` of a `ShaderInfo`. */
-export function shaderOf({ shaders, cache }: Services, info: ShaderInfo): Shader {
-  return shaders.get(info) ?? cached(shaders, info, () => new Shader(cache, info));
+export function shaderOf({ shaders, cache, vertexLayout }: Services, info: ShaderInfo): Shader {
+  return shaders.get(info) ?? cached(shaders, info, () => createShader(cache, info, vertexLayout));
 }
 
 /**

@@ -1,8 +1,9 @@
 import { Arena } from "../../gpu/arena.ts";
-import { Binder } from "../../shaders/binder.ts";
-import { PipelineCache } from "../../shaders/pipeline_cache.ts";
+import { type Binder, createBinder } from "../../shaders/binder.ts";
+import { type PipelineCache, pipelineCacheOf } from "../../shaders/pipeline_cache.ts";
 import type { Shader } from "../../shaders/shader.ts";
 import type { ShaderInfo } from "../../shaders/shader_info.ts";
+import type { LayOutVertices } from "../../shaders/vertex_layout.ts";
 import type { Scales } from "../scaling/scales.ts";
 import type { FrameObserver, StepClock } from "./observer.ts";
 import { Submission } from "./submission.ts";
@@ -22,14 +23,17 @@ export interface Services {
   /** Set while a frame that is observed, or timed, is recorded. */
   observer?: FrameObserver;
   clock?: StepClock;
+  /** Set once a plan has had a pass that can set vertex buffers: how to lay them out, and how to mend an error in them. */
+  vertexLayout?: LayOutVertices;
+  fixFor?(error: GPUError): string | undefined;
   /** Set once a plan has had a texture with a dynamic scale. */
   scales?: Scales;
 }
 
 /** The services of a new graph. */
 export function createServices(device: GPUDevice): Services {
-  const cache = PipelineCache.of(device);
+  const cache = pipelineCacheOf(device);
   const arena = new Arena(device);
   const submission = new Submission(device, arena);
-  return { device, cache, arena, submission, binder: new Binder(device, cache), shaders: new WeakMap(), frame: -1 };
+  return { device, cache, arena, submission, binder: createBinder(device, cache), shaders: new WeakMap(), frame: -1 };
 }

@@ -16,46 +16,45 @@ function variesIn(steps: readonly ReadyStep[]): Set<NonNullable<Settle["vary"]>>
   return new Set(steps.flatMap(({ nodes }) => nodes.flatMap((node) => settleOf(node)?.vary ?? [])));
 }
 
-/** Counts the still frames of a plan's settling passes. */
-export class Settling {
-  /** The plan's steps, or none if no pass settles. */
-  #steps: readonly ReadyStep[] = [];
+/** Undoes what the settling passes of `before` have varied, unless `after` has them too. */
+export function undoVarying(before: readonly ReadyStep[], after: readonly ReadyStep[]): void {
+  for (const vary of variesIn(before).difference(variesIn(after))) vary(undefined);
+}
+
+/** A frame in which it is decided what runs. */
+interface Deciding {
+  readonly frame: number;
+  readonly byId: readonly (Tracked | undefined)[];
+  /** Starts a pass that has yet to settle, unless it is held back. */
+  runAgain(tracked: Tracked): void;
+}
+
+/** Counts the still frames of the settling passes among some steps. Says whether any has varied what the frame is drawn with. */
+export function advanceSettling(steps: readonly ReadyStep[], { frame, byId, runAgain }: Deciding): boolean {
   /** By node id: whether its result moves in this frame. */
-  readonly #moves: boolean[] = [];
+  const moves: boolean[] = [];
+  let hasVaried = false;
+  for (const { nodes, runners } of steps) {
+    nodes.forEach((node, i) => {
+      const tracked = byId[node.id];
+      const settle = settleOf(node);
+      const hasMotion = !tracked || tracked.changed || node.inputs.some(({ writer }) => writer && moves[writer.id]);
+      const runs = () => tracked?.action !== "skip";
+      moves[node.id] = hasMotion && runs();
+      if (!settle) return;
 
-  /** Moves to the steps of another plan, and undoes what passes that it lacks have varied. */
-  adopt(steps: readonly ReadyStep[]): void {
-    const gone = variesIn(this.#steps).difference(variesIn(steps));
-    this.#steps = steps.some(({ nodes }) => nodes.some(settleOf)) ? steps : [];
-    for (const vary of gone) vary(undefined);
+      const { frames, vary } = settle;
+      const stillFrames = hasMotion ? 0 : runners[i].stillFrames + 1;
+      const isUnsettled = stillFrames <= frames;
+      if (isUnsettled && !hasMotion) runAgain(tracked);
+      if (isUnsettled && !runs()) return;
+      runners[i].stillFrames = stillFrames;
+      moves[node.id] = isUnsettled;
+      if (!isUnsettled || !vary) return;
+
+      ask(node.task.name, () => vary(stillFrames < frames ? frame : undefined));
+      hasVaried = true;
+    });
   }
-
-  /** Calls `runAgain` for each pass that has yet to settle. Says whether any has varied what the frame is drawn with. */
-  advance(frame: number, byId: readonly (Tracked | undefined)[], runAgain: (tracked: Tracked) => void): boolean {
-    const moves = this.#moves;
-    let hasVaried = false;
-    for (const { nodes, runners } of this.#steps) {
-      for (const node of nodes) {
-        const tracked = byId[node.id];
-        const settle = settleOf(node);
-        const hasMotion = !tracked || tracked.changed || node.inputs.some(({ writer }) => writer && moves[writer.id]);
-        const runs = () => !tracked || tracked.action !== "skip";
-        moves[node.id] = hasMotion && runs();
-        if (!settle) continue;
-
-        const runner = runners[nodes.indexOf(node)];
-        const stillFrames = hasMotion ? 0 : runner.stillFrames + 1;
-        const isUnsettled = stillFrames <= settle.frames;
-        if (isUnsettled && !hasMotion) runAgain(tracked);
-        if (isUnsettled && !runs()) continue;
-        runner.stillFrames = stillFrames;
-        moves[node.id] = isUnsettled;
-        if (!isUnsettled || !settle.vary) continue;
-
-        ask(node.task.name, () => settle.vary!(stillFrames < settle.frames ? frame : undefined));
-        hasVaried = true;
-      }
-    }
-    return hasVaried;
-  }
+  return hasVaried;
 }

@@ -5,52 +5,49 @@
 
 import type { CompiledGraph } from "../compile/compile.ts";
 import type { PlanObjects } from "./objects.ts";
-import type { Pool } from "./pool.ts";
+import { exchangeRoles } from "./pool.ts";
 
 /** The swaps of one plan. */
-export class Swaps {
-  readonly #pool: Pool;
-  readonly #objects: PlanObjects;
-  readonly #pairs: readonly (readonly [current: number, history: number])[];
-  /** Whether the pool is a swap ahead of the plan's objects. */
-  #isAhead = false;
-  /** How many frames it has ended. */
-  #frames = 0;
-  /** The latest run of those that the GPU refused. */
-  #refused = { first: -1, last: -2 };
-
-  constructor(pool: Pool, { placement }: CompiledGraph, objects: PlanObjects) {
-    this.#pool = pool;
-    this.#objects = objects;
-    this.#pairs = [...placement.swaps.values()];
-  }
-
-  beginFrame(): void {
-    if (!this.#isAhead) return;
-    for (const [current, history] of this.#pairs) this.#objects.swap(current, history);
-    this.#isAhead = false;
-  }
-
+export interface Swaps {
+  beginFrame(): void;
   /** Gives the number by which to `refuse` the frame. */
-  endFrame(): number {
-    this.#frames++;
-    this.#exchange();
-    return this.#frames - 1;
-  }
-
+  endFrame(): number;
   /** A frame that the GPU refused wrote nothing. Unless a good one has come since, the history goes back to before it. */
-  refuse(frame: number): void {
-    const first = this.#refused.last === frame - 1 ? this.#refused.first : frame;
-    this.#refused = { first, last: frame };
-    if (frame !== this.#frames - 1) return;
-    if ((this.#frames - first) % 2) this.#exchange();
-    this.#refused = { first: -1, last: -2 };
+  refuse(frame: number): void;
+}
+
+/** Starts to swap a plan's history. */
+export function createSwaps({ placement }: CompiledGraph, objects: PlanObjects): Swaps {
+  const pairs = [...placement.swaps.values()];
+  /** Whether the pool is a swap ahead of the plan's objects. */
+  let isAhead = false;
+  /** The number of the latest frame that has ended. */
+  let latest = -1;
+  /** The latest that the GPU refused, and how many in a row that makes. */
+  let lastRefused = -1;
+  let refusedInRow = 0;
+
+  function exchange(): void {
+    for (const [current, history] of pairs) exchangeRoles(objects.allocated[current], objects.allocated[history]);
+    isAhead = !isAhead;
   }
 
-  #exchange(): void {
-    if (!this.#pairs.length) return;
-    const { allocated } = this.#objects;
-    for (const [current, history] of this.#pairs) this.#pool.exchange(allocated[current], allocated[history]);
-    this.#isAhead = !this.#isAhead;
-  }
+  return {
+    beginFrame() {
+      if (isAhead) { for (const [current, history] of pairs) objects.swap(current, history); }
+      isAhead = false;
+    },
+    endFrame() {
+      exchange();
+      latest++;
+      return latest;
+    },
+    refuse(frame) {
+      refusedInRow = lastRefused === frame - 1 ? refusedInRow + 1 : 1;
+      lastRefused = frame;
+      if (frame !== latest) return;
+      if (refusedInRow % 2) exchange();
+      refusedInRow = 0;
+    },
+  };
 }

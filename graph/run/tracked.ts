@@ -1,10 +1,8 @@
 /** What is remembered, from frame to frame, of a node that does not always run. */
 
 import { blame } from "../blame.ts";
-import { settleOf } from "../compile/keep.ts";
-import type { Hold, Memory, Node } from "../compile/model.ts";
+import type { Hold, Node } from "../compile/model.ts";
 import type { Size } from "../resources.ts";
-import type { PlanObjects } from "./objects.ts";
 import type { ReadyStep, Recorder } from "./recorder.ts";
 import type { Runner } from "./runner.ts";
 import { inputKey, resultKey } from "./signature.ts";
@@ -33,7 +31,8 @@ export interface Tracked {
   readonly resultKey: string;
   readonly inputKey: string;
   readonly hold: Hold | undefined;
-  readonly imports: readonly Memory[];
+  /** What else it depends on: the imports that it reads, and their revisions. */
+  imports: (() => unknown[]) | undefined;
   readonly runner: Runner | undefined;
   /** The nodes before and after it in its GPU pass. */
   readonly neighbours: readonly Node[];
@@ -66,7 +65,7 @@ export function trackNodes({ compiled, objects, steps }: Recorder, earlier: read
       node,
       ...keys,
       hold: node.task.hold,
-      imports: [...new Set(node.inputs.map(({ memory }) => memory))].filter(({ source }) => source === "imported"),
+      imports: undefined,
       runner: runners[i],
       neighbours: [nodes[i - 1], nodes[i + 1]].filter(Boolean),
       values: known?.values ?? [],
@@ -81,8 +80,7 @@ export function trackNodes({ compiled, objects, steps }: Recorder, earlier: read
   }
 
   // A settling pass has to learn of changes, whether or not the passes before it are skipped.
-  const { cadence, unseen } = compiled.keeping;
-  const anySettles = steps.some(({ nodes }) => nodes.some(settleOf));
+  const { cadence, unseen, anySettles } = compiled.keeping;
   const isTracked = ({ id }: Node) => cadence[id] !== "always" || (anySettles && !unseen[id]);
   return steps.flatMap((step) => step.nodes.flatMap((node, i) => isTracked(node) ? track(step, i) : []));
 }
@@ -94,16 +92,13 @@ function differ(a: readonly unknown[], b: readonly unknown[]): boolean {
 }
 
 /** Asks a node's `dependsOn`, imports and shaders, and remembers their answers. Says what has changed, if anything. */
-export function pollChanges(tracked: Tracked, size: Size, objects: PlanObjects): string | undefined {
+export function pollChanges(tracked: Tracked, size: Size): string | undefined {
   const { name, listed } = tracked.node.task;
   let values: readonly unknown[];
   try {
     values = !listed || listed.off ? [] : listed.pass.dependsOn!(size);
     if (!Array.isArray(values)) throw new Error("its dependsOn must return an array.");
-    for (let i = 0; i < tracked.imports.length; i++) {
-      const memory = tracked.imports[i];
-      values = [...values, objects.of(memory), memory.origin.imported!.revision!()];
-    }
+    if (tracked.imports) values = [...values, ...tracked.imports()];
   } catch (error) {
     throw blame(name, error);
   }

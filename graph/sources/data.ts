@@ -1,14 +1,30 @@
 /** Textures and buffers whose first version comes from the CPU. */
 
 import { roundUp } from "../../gpu/words.ts";
+import { refuseWrite } from "../compile/check.ts";
 import { cellsOf, type Memories, wholeRange } from "../compile/memories.ts";
-import { markWritten, type Memory, type Task, task } from "../compile/model.ts";
+import { type Access, markWritten, type Memory, type Task, task } from "../compile/model.ts";
+import { TEXTURE_USAGE } from "../compile/usage.ts";
+import { qualifyNames } from "../groups/names.ts";
 import type { RenderPassOptions } from "../pass_options.ts";
 import { type BufferData, type Handle, hasData } from "../resources.ts";
 import type { Executor, Extension, RunFeature } from "../run/executor.ts";
 import { type GpuObject, lineageOf } from "../run/pool.ts";
 import type { Recorder } from "../run/recorder.ts";
 import type { Tracked } from "../run/tracked.ts";
+
+/** Data stays as it was uploaded, unless it persists. */
+function checkWrites(tasks: readonly Task[]): void {
+  for (const { name, accesses } of tasks) {
+    const write = accesses.find(({ writes, memory }) => writes && memory.source === "data");
+    if (write) throw refuseWrite(name, write.handle, `${write.handle.resource.name}.next(), which starts as a copy`);
+  }
+}
+
+/** A browser copies its images in by drawing them. */
+function usageForCopyIn({ memory: { source, origin } }: Access): number {
+  return source === "data" && !origin.data ? TEXTURE_USAGE.attachment : 0;
+}
 
 function copyOfData(handle: Handle, from: Memory, to: Memory): Task {
   const range = wholeRange(from.shape);
@@ -20,7 +36,7 @@ function copyOfData(handle: Handle, from: Memory, to: Memory): Task {
   return task(`copy ${from.name}`, "copy", undefined, [source, target]);
 }
 
-/** Data stays as it was uploaded, so its later versions start from a copy. */
+/** The later versions of data start from a copy. */
 function copiesOfData(tasks: readonly Task[], memories: Memories): Task[] {
   const edited = new Map<Memory, Handle>();
   // History is saved also for a reader that is off.
@@ -133,4 +149,10 @@ class DataUploads implements Extension {
 }
 
 /** What `dataTexture`, `dataBuffer` and `externalImage` bring. */
-export const DATA: RunFeature = { implied: copiesOfData, Extension: DataUploads };
+export const DATA: RunFeature = {
+  rename: qualifyNames,
+  check: checkWrites,
+  usageOf: usageForCopyIn,
+  implied: copiesOfData,
+  Extension: DataUploads,
+};

@@ -6,7 +6,7 @@ import type { Memories } from "../compile/memories.ts";
 import { cannotCompile, type Memory, type Shape, type Task } from "../compile/model.ts";
 import { usageNames } from "../compile/usage.ts";
 import { errorOfPasses, quoted } from "../run/diagnose.ts";
-import type { Extension, RunFeature } from "../run/executor.ts";
+import type { Executor, Extension, RunFeature } from "../run/executor.ts";
 import type { GpuObject } from "../run/pool.ts";
 import type { ReadyStep, Recorder } from "../run/recorder.ts";
 
@@ -73,9 +73,21 @@ function suspects({ message }: GPUError, { nodes }: ReadyStep, { objects }: Reco
 
 /** Asks for a plan's imports in each frame. */
 class Imports implements Extension {
+  readonly #executor: Executor;
   #imports: Lifetime[] = [];
 
-  adopt({ compiled }: Recorder): void {
+  constructor(executor: Executor) {
+    this.#executor = executor;
+  }
+
+  adopt({ compiled, objects }: Recorder): void {
+    const valuesOf = (memory: Memory) => [objects.of(memory), memory.origin.imported!.revision!()];
+    for (const tracked of this.#executor.freshness.all) {
+      const read = [...new Set(tracked.node.inputs.map(({ memory }) => memory))].filter(({ source }) =>
+        source === "imported"
+      );
+      if (read.length) tracked.imports = () => read.flatMap(valuesOf);
+    }
     this.#imports = compiled.placement.lifetimes.filter(({ memory }) => memory.source === "imported");
   }
 

@@ -115,7 +115,7 @@ export class Clock implements Extension, StepClock {
   /** Waits for the GPU, and resolves to the times of the frames so far that have not been collected. */
   async collect(): Promise<FrameTimes[]> {
     const submitted = new Set(this.#waiting);
-    await this.#executor.faults.heard;
+    await this.#executor.faults.heard();
     const accepted = this.#waiting.filter((frame) => submitted.has(frame));
     this.#waiting = this.#waiting.slice(accepted.length);
     const reading = this.#timestamps.read(accepted.flatMap(spansOf));

@@ -1,5 +1,5 @@
 import type { Values } from "../../graph/context.ts";
-import type { ColorTarget, DepthTarget, Pass, PassTiming, Settle } from "../../graph/passes.ts";
+import type { ClearColor, ColorTarget, DepthTarget, Pass, PassTiming, Settle } from "../../graph/passes.ts";
 import type { Buffer, Handle, Size, Texture } from "../../graph/resources.ts";
 import type { Bindings } from "../../shaders/bindings.ts";
 import { fullscreenVertex } from "../../shaders/lib/fullscreen.wgsl.ts";
@@ -20,6 +20,9 @@ export type IncludedBindings<Pieces> = Pieces extends readonly [ShaderInfo<infer
   ? (string extends keyof B ? unknown : B) & IncludedBindings<Rest>
   : unknown;
 
+/** A colour target whose `clear`, if it has one, is no function. */
+export type FixedTarget = Texture | { readonly target: Texture; readonly clear?: ClearColor };
+
 /** Describes a post effect: a `ShaderInfo` with only a fragment stage, and where it draws. */
 export interface FullscreenOptions<B extends Bindings, Pieces extends readonly ShaderInfo[] = readonly ShaderInfo[]>
   extends ShaderInfo<B>, PassTiming {
@@ -30,7 +33,7 @@ export interface FullscreenOptions<B extends Bindings, Pieces extends readonly S
   /** With `dependsOn`, lets it be skipped although it reads history. */
   readonly settle?: Settle;
   /** Where it draws; several for several `@location`s. */
-  readonly target: ColorTarget | readonly ColorTarget[];
+  readonly target: FixedTarget | readonly FixedTarget[];
   /** A depth attachment, for a stencil test or to write `frag_depth`. */
   readonly depthTarget?: DepthTarget;
   /** The bindings' values. The textures and buffers among them are what the pass reads. */
@@ -39,21 +42,28 @@ export interface FullscreenOptions<B extends Bindings, Pieces extends readonly S
   readonly bypass?: Handle;
 }
 
-/** The handles among some values. */
-function handlesIn(values: Readonly<Record<string, unknown>>, names: readonly string[]): Record<string, Handle> {
-  return Object.fromEntries(names.flatMap((name) => {
-    const value = values[name] as Handle | undefined;
-    return value?.version && value.resource ? [[name, value]] : [];
-  }));
+/** What a shader's values make a pass read and write, and its uniforms. */
+interface Uses {
+  readonly reads: Record<string, Handle>;
+  readonly writes: Record<string, Handle>;
+  readonly uniforms: { readonly value: unknown; readonly type: Struct }[];
 }
 
-/** The graph's buffers that hold uniforms, whether given alone or with an offset. */
-function uniformBuffersIn(values: Readonly<Record<string, unknown>>, names: readonly string[]): Record<string, Buffer> {
-  return Object.fromEntries(names.flatMap((name) => {
-    const value = values[name] as Buffer & { buffer?: Buffer } | undefined;
-    const buffer = value?.buffer?.kind === "buffer" ? value.buffer : value;
-    return buffer?.kind === "buffer" ? [[name, buffer.as("uniform")]] : [];
-  }));
+function usesOf(shader: ShaderInfo, values: Readonly<Record<string, unknown>>): Uses {
+  const uses: Uses = { reads: {}, writes: {}, uniforms: [] };
+  for (const [name, binding] of Object.entries(bindingsOf(shader))) {
+    const value = values[name] as Handle & { buffer?: Buffer } | undefined;
+    if ("uniform" in binding) {
+      uses.uniforms.push({ value, type: binding.uniform });
+      // A buffer of the graph may hold it, and be given alone or with an offset.
+      const buffer = value?.buffer?.kind === "buffer" ? value.buffer : value;
+      if (buffer?.kind === "buffer") uses.reads[name] = buffer.as("uniform");
+    } else if (value?.version && value.resource) {
+      const isWritten = "storageTexture" in binding || ("access" in binding && binding.access === "read_write");
+      (isWritten ? uses.writes : uses.reads)[name] = value;
+    }
+  }
+  return uses;
 }
 
 function textureOf(attachment: ColorTarget | DepthTarget): Texture {
@@ -103,27 +113,19 @@ export function fullscreenPass<
   const { target, depthTarget, values: given, bypass, dependsOn, settle, when, sideEffect, afterFrame, ...info } =
     options;
   const shader: ShaderInfo = { name, depth: "off", ...info, include: [fullscreenVertex, ...info.include ?? []] };
-  const live: Record<string, unknown> = { ...given as object };
-  const values = { ...live };
+  const values: Record<string, unknown> = { ...given as object };
   const functions = Object.entries(values).filter((entry): entry is [string, (size: Size) => unknown] =>
     typeof entry[1] === "function"
   );
 
-  const bindings = Object.entries(bindingsOf(shader));
-  const written = bindings.filter(([, b]) => "storageTexture" in b || ("access" in b && b.access === "read_write"));
-  const uniforms = bindings.flatMap(([name, b]) =>
-    "uniform" in b ? [{ name, value: live[name], type: b.uniform }] : []
-  );
+  const { reads, writes, uniforms } = usesOf(shader, values);
   const color = [target].flat() as ColorTarget[];
   // Its `run` takes only `size` and `use` from its context, so it does without the code that `renderPass` brings.
   return {
     kind: "render",
     name,
-    reads: {
-      ...handlesIn(values, bindings.filter((entry) => !written.includes(entry)).map(([name]) => name)),
-      ...uniformBuffersIn(values, uniforms.map(({ name }) => name)),
-    },
-    writes: handlesIn(values, written.map(([name]) => name)),
+    reads,
+    writes,
     color,
     depth: depthTarget,
     bypass,
@@ -135,7 +137,9 @@ export function fullscreenPass<
       if (!Array.isArray(own)) return own; // for the graph to refuse
       const list = [...own];
       for (const { value, type } of uniforms) {
-        const now = typeof value === "function" ? value(size) : value;
+        const now = typeof value === "function"
+          ? value(size)
+          : value as { buffer?: unknown; offset?: number } | undefined;
         if (now?.buffer && !("buffer" in type)) list.push(now.buffer, now.offset);
         else addNumbers(list, now, type);
       }

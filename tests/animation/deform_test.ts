@@ -157,7 +157,7 @@ gpuTest("only the characters that have moved are deformed, and a still scene run
   copies[3].visible = true;
   assertEquals(dispatches(graph), [1]);
   for (const [i, weight] of [1, 0, 3, 7].entries()) assertEquals((await graph.vertices(copies[i]))[0][1], 1 + weight);
-  assertEquals(graph.memory.filter(({ name }) => name === "mesh vertices").length, 1);
+  assertEquals(pg.heldMemory(graph).filter(({ name }) => name === "mesh vertices").length, 1);
 });
 
 gpuTest("copies that are added together, or rewritten on the way, each get their own joints", async (device) => {

@@ -1,5 +1,13 @@
 // What a pass gets from its context, and what that costs the frame.
-import { buffer, computePass, dataBuffer, fullscreenVertex, type ImageRequest, imageRevision } from "@passgraph/core";
+import {
+  buffer,
+  computePass,
+  dataBuffer,
+  fullscreenVertex,
+  heldMemory,
+  type ImageRequest,
+  imageRevision,
+} from "@passgraph/core";
 import { type Binding, importTexture, type Pass, RenderGraph, renderPass, shaderInfo } from "@passgraph/core";
 import { imageView, type Texture, texture, type TextureData, updateImage } from "@passgraph/core";
 import { gpuTest, testDevice } from "@passgraph/core/testing";
@@ -66,7 +74,7 @@ Deno.test("an image is uploaded once, in the frame's one submit, updated in plac
   const passes = [showLastMip({ image }, out, () => assertEquals(fails, false)), showLastMip({ image }, second)];
   using graph = new RenderGraph(gpu.device, { size, passes, outputs: [out, second] });
   graph.execute();
-  const made = gpu.created, state = () => graph.memory.filter(({ holder }) => holder === "state");
+  const made = gpu.created, state = () => heldMemory(graph).filter(({ holder }) => holder === "state");
   assertEquals([made.submits, state().map(({ bytes }) => bytes)], [1, [12]]);
 
   image.data[0] = 204;
@@ -86,7 +94,7 @@ Deno.test("an image is uploaded once, in the frame's one submit, updated in plac
   assertThrows(() => graph.execute(), Error, "needs 12 bytes, and has 4");
   graph.setPasses([stub("nothing", [], [second])], [second]);
   graph.execute();
-  assertEquals([state(), graph.memory.length], [[], gpu.live]);
+  assertEquals([state(), heldMemory(graph).length], [[], gpu.live]);
 });
 
 gpuTest("context.buffer gives a declared buffer, and refuses any other", async (device) => {

@@ -1,4 +1,13 @@
-import { type Buffer, buffer, type BufferData, compile, computePass, copyPass, dataBuffer } from "@passgraph/core";
+import {
+  type Buffer,
+  buffer,
+  type BufferData,
+  compile,
+  computePass,
+  copyPass,
+  dataBuffer,
+  heldMemory,
+} from "@passgraph/core";
 import { dataTexture, type Pass, RenderGraph, renderPass, shaderInfo, updateImage } from "@passgraph/core";
 import { gpuTest, testDevice } from "@passgraph/core/testing";
 import { assertEquals, assertRejects, assertStrictEquals, assertThrows } from "@std/assert";
@@ -149,7 +158,7 @@ gpuTest("a resized buffer's history keeps what fits, even if that frame fails", 
     fails = false;
     graph.execute();
     assertEquals(await words(graph, counts.next()), [6, 2, 2, 1]);
-    assertEquals(graph.memory.filter(({ holder }) => holder !== "uniforms").map(({ bytes }) => bytes), [16, 16]);
+    assertEquals(heldMemory(graph).filter(({ holder }) => holder !== "uniforms").map(({ bytes }) => bytes), [16, 16]);
   }
 });
 

@@ -1,5 +1,14 @@
 // Passes that `when` holds back, and groups that `perFrame` spreads.
-import { type Buffer, buffer, compile, computePass, dataTexture, fullscreenVertex, group } from "@passgraph/core";
+import {
+  type Buffer,
+  buffer,
+  compile,
+  computePass,
+  dataTexture,
+  fullscreenVertex,
+  group,
+  heldMemory,
+} from "@passgraph/core";
 import { imageRevision, importBuffer, type Pass, RenderGraph, renderPass, shaderInfo } from "@passgraph/core";
 import { imageView, type PassContext, type Texture, type TextureData, updateImage } from "@passgraph/core";
 import { gpuTest } from "@passgraph/core/testing";
@@ -238,7 +247,7 @@ inBothModes(
       return Promise.all([words(graph, last), words(graph, now)]).then((pair) => pair.join(" "));
     });
     assertEquals(await Promise.all(frames), ["3 1", "3 1", "3 1", "3 2", "3 2", "6 3", "6 4", "6 5", "12 5", "12 6"]);
-    assertEquals(graph.memory.filter(({ holder }) => holder === "state").length, 1);
+    assertEquals(heldMemory(graph).filter(({ holder }) => holder === "state").length, 1);
   },
 );
 

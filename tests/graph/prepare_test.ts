@@ -34,7 +34,7 @@ gpuTest("prepare leaves frames, history, gates, state, imports and afterFrame al
   ];
   using graph = new pg.RenderGraph(device, { size, passes, outputs: [shown] });
   await graph.prepare();
-  assertEquals([calls, graph.memory], [[], []]);
+  assertEquals([calls, pg.heldMemory(graph)], [[], []]);
   assertEquals(await reds(graph, shown, 2), [1, 2]);
   calls.length = 0;
   await graph.prepare();

@@ -1,4 +1,4 @@
-import { type GraphOptions, RenderGraph, type Settle } from "@passgraph/core";
+import { type GraphOptions, heldMemory, RenderGraph, type Settle } from "@passgraph/core";
 import { gpuTest } from "@passgraph/core/testing";
 import { assertEquals, assertThrows } from "@std/assert";
 import { add, color, ran, red, size, stub } from "./fixtures.ts";
@@ -82,6 +82,6 @@ gpuTest("versions of a scratch texture are drawn again, where those of another a
     run(graph, 3);
     assertEquals(await red(graph, frame), 3);
     assertEquals(ran(graph).includes("still"), scratch);
-    assertEquals(graph.memory.filter(({ holder }) => holder === "plan").length, scratch ? 2 : 3);
+    assertEquals(heldMemory(graph).filter(({ holder }) => holder === "plan").length, scratch ? 2 : 3);
   }
 });

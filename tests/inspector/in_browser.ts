@@ -1,6 +1,7 @@
 // Runs in Chromium, bundled.
 import { inspect } from "../../inspector/mod.ts";
 import { computePass, importBuffer, RenderGraph, renderPass, requestDevice, texture } from "../../mod.ts";
+import { volume as declareVolume } from "../../mod.ts";
 import { variedFrame } from "./frames.ts";
 
 /** The page of a frame that needs every variant of the thumbnail shader. */
@@ -13,7 +14,7 @@ export async function page(): Promise<string> {
     const depth = { target: texture(`depth ${samples}`, { format: "depth24plus-stencil8", samples }), clearStencil: 9 };
     return renderPass(`${samples} samples`, { color, depth, sideEffect: true, run() {} });
   });
-  const volume = texture("volume", { format: "rgba16float", dimension: "3d", size: 4, layers: 4 });
+  const volume = declareVolume("volume", { format: "rgba16float", size: 4 });
   more.push(
     renderPass("slice", { color: [{ target: volume.layer(2), clear: [3, 0, 0, 1] }], sideEffect: true, run() {} }),
   );

@@ -22,6 +22,7 @@ import {
   type TextureOptions,
   toFloats,
 } from "../../mod.ts";
+import { volume as declareVolume } from "../../mod.ts";
 import { gpuTest } from "../../testing/mod.ts";
 import { mix, paint } from "./frames.ts";
 import { assertColor, recordOf, reportIn, reportOf, srgbByte, texelOf, thumbnailOf } from "./report.ts";
@@ -240,7 +241,7 @@ gpuTest("a marked pixel keeps its NaN or infinity, and inFull keeps every texel"
 });
 
 gpuTest("each mip, slice and face of a cube array has its own picture and range", async (device) => {
-  const volume = texture("volume", { format: "rgba16float", dimension: "3d", size: 4, layers: 4, mips: "all" });
+  const volume = declareVolume("volume", { format: "rgba16float", size: 4, mips: "all" });
   const cubes = texture("cubes", { format: "rgba16float", dimension: "cube-array", size: 2, layers: 12, mips: "all" });
   for (const [all, count] of [[volume, 4 + 2 + 1], [cubes, 24]] as const) {
     const copy = texture("copy", { ...all.resource, scale: undefined } as TextureOptions);

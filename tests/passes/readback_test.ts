@@ -45,7 +45,7 @@ gpuTest(
 gpuTest("a loop that never awaits keeps four copies, and disposing drops those on their way", async (device) => {
   const { graph, got, execute } = counting(device);
   for (let i = 0; i < 20; i++) execute();
-  assertEquals(graph.memory.filter(({ name }) => name === "readback").length, 4);
+  assertEquals(pg.heldMemory(graph).filter(({ name }) => name === "readback").length, 4);
   graph[Symbol.dispose]();
   await device.queue.onSubmittedWorkDone();
   await new Promise((resolve) => setTimeout(resolve, 50));

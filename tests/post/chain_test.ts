@@ -244,7 +244,7 @@ gpuTest("a chain of any length holds two textures, whatever is switched and whic
     pg.post({ source, target: frame, effects }),
   ];
   using graph = new pg.RenderGraph(device, { size: [16, 16], passes, outputs: [frame] });
-  const textures = () => graph.memory.filter(({ holder, bytes }) => holder !== "uniforms" && bytes > 1);
+  const textures = () => pg.heldMemory(graph).filter(({ holder, bytes }) => holder !== "uniforms" && bytes > 1);
   for (const effect of [undefined, readsBusy, ...effects]) {
     if (effect) graph.setEnabled(effect, false);
     run(graph, 2);

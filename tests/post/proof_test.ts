@@ -48,7 +48,9 @@ gpuTest("a long-lived graph gives the bytes of a new one that has only the effec
       });
       fresh.execute();
       reads.push(Promise.all([graph.read(target), fresh.read(target)]));
-      assert(graph.memory.filter(({ name, holder }) => holder === "plan" && /picture \d/.test(name)).length <= 2);
+      assert(
+        pg.heldMemory(graph).filter(({ name, holder }) => holder === "plan" && /picture \d/.test(name)).length <= 2,
+      );
     }
     for (const [step, [actual, expected]] of (await Promise.all(reads)).entries()) {
       assertEquals(actual.data, expected.data, `run ${i}, step ${step}: ${effects.map(({ name }) => name)}`);

@@ -331,8 +331,12 @@ Deno.test("meshes and images are updated in place, in the frame's one submit, an
   scene.add({ mesh, material, position: [50, 0, 0] });
   using graph = stage(gpu.device, scene);
   graph.execute();
-  assertEquals([gpu.created.submits, graph.memory.length], [1, gpu.live]);
-  assertEquals(graph.memory.filter(({ name }) => name.startsWith("image")).map(({ bytes }) => bytes), [20, 20, 20]);
+  assertEquals([gpu.created.submits, pg.heldMemory(graph).length], [1, gpu.live]);
+  assertEquals(pg.heldMemory(graph).filter(({ name }) => name.startsWith("image")).map(({ bytes }) => bytes), [
+    20,
+    20,
+    20,
+  ]);
 
   mesh.update({ positions: positions.map((x, i) => i % 3 ? x : x - 50) });
   assertClose((await graph.shot()).at(12, 16), [1, 1, 1]);

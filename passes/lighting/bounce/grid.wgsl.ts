@@ -19,7 +19,7 @@ export const OCTAHEDRON = 9;
 export const MOST_STOPS = 32;
 
 /** The columns at which tiles start in the finished grid. */
-export const COLUMN = {
+export const COLUMN = /* @__PURE__ */ (() => ({
   /** Irradiance over π, with the luminance of the sky's part in alpha; and what it would be under the sky alone. */
   diffuse: 0,
   openDiffuse: OCTAHEDRON,
@@ -32,7 +32,7 @@ export const COLUMN = {
   planes: 5 * OCTAHEDRON,
   radiance: 5 * OCTAHEDRON + 6 * FACE,
   end: 5 * OCTAHEDRON + 12 * FACE,
-} as const;
+} as const))();
 
 /** The uniform `grid`. Its lengths are in `unit`s, from `anchor`. */
 export const GRID = {

@@ -121,7 +121,7 @@ export function skyShader(hasEnvironment: boolean): ShaderInfo {
 
 /** A probe's texels are summed into bins, of which a face has this many on each side. */
 export const BIN_SIDE = 4;
-const BINS = 6 * BIN_SIDE * BIN_SIDE;
+const BINS = /* @__PURE__ */ (() => 6 * BIN_SIDE * BIN_SIDE)();
 
 const bins: ShaderInfo = /* @__PURE__ */ (() =>
   shaderInfo({

@@ -20,7 +20,7 @@ async function colorOf(device: GPUDevice, passes: pg.Pass[]): Promise<number[]> 
 export const bindingCases: Cases = {
   async "a storage texture is read and written in one dispatch, and again in the next"(device) {
     for (const dimension of ["2d", "3d"] as const) {
-      const counts = pg.texture("counts", { format: "r32uint", dimension, size: 1 });
+      const counts = (dimension === "3d" ? pg.volume : pg.texture)("counts", { format: "r32uint", size: 1 });
       const at = dimension === "3d" ? "vec3u()" : "vec2u()";
       const shader = pg.shaderInfo({
         bindings: { counts: { storageTexture: "r32uint", dimension, access: "read_write" } },

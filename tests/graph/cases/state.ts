@@ -73,7 +73,7 @@ export const stateCases: Cases = {
     graph.execute();
     graph.resize([2, 2]);
     graph.execute();
-    assertSame(graph.memory.map(({ name, holder }) => `${name} ${holder}`)[0], "state spare");
+    assertSame(pg.heldMemory(graph).map(({ name, holder }) => `${name} ${holder}`)[0], "state spare");
     graph.setPasses([count(state)], [state]);
     graph.setEnabled("count", true);
     assertSame(await wordsAfter(1, graph, state), [13, 23]);
@@ -82,7 +82,7 @@ export const stateCases: Cases = {
     assertSame(await wordsAfter(1, other, state), [11, 21], "another graph's");
     graph.setPasses([], []);
     graph.execute();
-    assertSame(graph.memory.filter(({ name }) => name === "state"), []);
+    assertSame(pg.heldMemory(graph).filter(({ name }) => name === "state"), []);
   },
 
   async "a persistent buffer that grows keeps what it has, and takes the ranges that the CPU changes"(device) {

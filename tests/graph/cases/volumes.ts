@@ -53,7 +53,7 @@ export const volumeCases: Cases = {
   async "slices are drawn one by one, and their mips are means along all three sides"(device) {
     // The first is computed, and the second cannot be storage.
     for (const format of ["rgba8unorm", "rgba8unorm-srgb"] as const) {
-      const volume = pg.texture("volume", { format, dimension: "3d", size: [2, 1], layers: 5, mips: "all" });
+      const volume = pg.volume("volume", { format, size: [2, 1, 5], mips: "all" });
       const passes = [0, 0, 0, 255, 255].map((red, slice) => fill(volume.layer(slice), red));
       const means = format === "rgba8unorm" ? [[0, 204], [102]] : [[0, 231], [170]];
       const [all] = await run(device, [...passes, pg.generateMips(volume)], [volume]);
@@ -62,9 +62,9 @@ export const volumeCases: Cases = {
   },
 
   async "a volume is storage, has history, and is copied whole and by the slice"(device) {
-    const shape = { format, dimension: "3d", size: 2 } as const;
-    const volume = pg.texture("volume", shape);
-    const twin = pg.texture("twin", shape);
+    const shape = { format, size: 2 } as const;
+    const volume = pg.volume("volume", shape);
+    const twin = pg.volume("twin", shape);
     const back = pg.texture("back", { format, size: 2 });
     const shader = pg.shaderInfo({
       bindings: { before: { texture: "3d" }, after: { storageTexture: format, dimension: "3d" } },
@@ -92,7 +92,7 @@ export const volumeCases: Cases = {
   },
 
   async "a slice that nothing reads does not take the others with it"(device) {
-    const volume = pg.texture("volume", { format, dimension: "3d", size: 1, layers: 2 });
+    const volume = pg.volume("volume", { format, size: [1, 1, 2] });
     const first = pg.texture("first", { format, size: 1 });
     const passes = [
       fill(volume.layer(0), 9),
@@ -104,7 +104,7 @@ export const volumeCases: Cases = {
 
   async "a volume keeps a copy into its last slice, though nothing has used it before"(device) {
     const flat = pg.texture("flat", { format, size: 1 });
-    const volume = pg.texture("volume", { format, dimension: "3d", size: 1, layers: 2 });
+    const volume = pg.volume("volume", { format, size: [1, 1, 2] });
     const passes = [
       fill(flat, 9),
       pg.copyPass("copy", { source: flat, target: volume.layer(1) }),

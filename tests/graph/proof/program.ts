@@ -4,7 +4,7 @@
  */
 
 import { buffer, dataBuffer, dataTexture, type Handle, importBuffer, importTexture, texture } from "@passgraph/core";
-import { type DynamicScale, resolvedDepth, updateImage } from "@passgraph/core";
+import { type DynamicScale, resolvedDepth, updateImage, volume } from "@passgraph/core";
 import type { OperationRecipe, ReadRecipe, Recipe, ResourceRecipe } from "./recipe.ts";
 
 export const IMPORT_SIZE = 4, BUFFER_BYTES = 16;
@@ -129,7 +129,6 @@ function declare(given: ResourceRecipe, index: number, imports: Imports, dynamic
   const data = given.data && !imported && isPlain, filled = data || persistent || !!imported;
   const shape = filled ? "fixed" : shapeOf(given);
   const special = {
-    volume: { dimension: "3d", size: IMPORT_SIZE, layers: 2, mips: 2 },
     cubes: { dimension: "cube-array", size: IMPORT_SIZE, layers: 12 },
     dynamic: { size: DYNAMIC_SIZE, dynamicScale },
   } as const;
@@ -149,6 +148,8 @@ function declare(given: ResourceRecipe, index: number, imports: Imports, dynamic
       : buffer(name, { size: BUFFER_BYTES, persistent })
     : imported
     ? importTexture(name, () => imports(index).object as GPUTexture, { ...options, revision })
+    : shape === "volume"
+    ? volume(name, { format: options.format, size: [IMPORT_SIZE, IMPORT_SIZE, 2], mips: 2 })
     : texture(name, { ...options, persistent, ...special[shape as keyof typeof special] });
   const resource: Resource = {
     kind,
