@@ -38,7 +38,7 @@ const MOST_PARALLEL_SHARE = 0.75;
 const ANY_PLANE: MirrorPlane = { normal: [0, 1, 0], offset: 0, min: [0, 0, 0], max: [0, 0, 0] };
 
 const NO_MIRROR: MirrorUniform = {
-  clip: new Float32Array(16),
+  clip: /* @__PURE__ */ new Float32Array(16),
   viewport: [0, 0, 1, 1],
   plane: [0, 0, 0, 0],
   box_min: [0, 0, 0],

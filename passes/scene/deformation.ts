@@ -17,7 +17,7 @@ import type { Rig } from "../../scene/rig.ts";
 import { MeshBuffers } from "./mesh_buffers.ts";
 
 /** WebGPU's default limit on a storage binding. */
-const PAGE_BYTES = 2 ** 27;
+const PAGE_BYTES = 134_217_728; // 128 MiB
 
 /** Bytes in a row of a pose. */
 const ROW_BYTES = 16;

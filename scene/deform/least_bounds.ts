@@ -14,7 +14,7 @@ export interface Stance {
   readonly joints?: readonly mat4[];
 }
 
-const STRIDE = VERTEX_BYTES / 4;
+const STRIDE = /* @__PURE__ */ (() => VERTEX_BYTES / 4)();
 
 /** A box that grows. */
 export class LeastBox {

@@ -52,7 +52,8 @@ Deno.test("a program that keeps making shaders does not keep them all", async ()
   const args = [
     "run",
     "-A",
-    "--v8-flags=--expose-gc",
+    // A compiler at work in the background may hold on to one more.
+    "--v8-flags=--expose-gc,--no-opt,--no-maglev",
     fromFileUrl(new URL("fixtures/many_shaders.ts", import.meta.url)),
   ];
   const { code, out, errors } = await attempt(Deno.execPath(), args);

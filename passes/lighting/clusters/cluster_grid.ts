@@ -4,7 +4,7 @@ import { lightSpheres } from "./light_spheres.ts";
 import { MOST_SLABS, wallsAround } from "./walls.ts";
 
 const CELLS_A_LIGHT = 32;
-const MOST_CELLS = 2 ** 18;
+const MOST_CELLS = 262_144;
 /** The mean length of the lists that there is room for. */
 const WORDS_A_LIST = 12;
 /** The coarsest level has no more cells than this. */
