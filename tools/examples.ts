@@ -1,5 +1,7 @@
 /** The examples that can be run, each with a line for the gallery. */
 export const EXAMPLES: Readonly<Record<string, string>> = {
+  courtyard: "Shadows from the sky's sun, bounced light, ambient occlusion and a planar mirror, under Spruit Sunrise " +
+    "from HDRI Haven (CC0).",
   mirror: "A mirror sphere with a live probe, among orbiting shapes and their colliders.",
   deferred: "A shadow map, a G-buffer, lighting, temporal accumulation, bloom and auto-exposure.",
   split_screen: "Two views of a monitor and a waving flag. What lies under the mouse is picked, and glows.",

@@ -168,6 +168,24 @@ function* graphs() {
     const passes = [light, ...lighting, scenePass({ scene, camera, target, depth, environment, lighting })];
     yield [`clusters and reflections ${samples}`, [target], passes];
   }
+  scene.lights.push({ kind: "directional", direction: [-1, -2, -1], angularDiameter: 2 });
+  scene.add({ mesh: core.planeMesh(4), material: core.shadowCatcherMaterial() });
+  for (const [samples, environment] of [[1, undefined], [4, light]]) {
+    const frame = flat("frame", "rgba16float", { samples }), depth = flat("depth", "depth32float", { samples });
+    const bounce = core.bounceLight({ scene, environment, probes: 8, bounces: 2 });
+    const lighting = [core.shadowMaps({ scene, camera, size: 64 }), bounce];
+    const view = {
+      scene,
+      camera,
+      target: frame,
+      depth,
+      environment,
+      probe: light,
+      lighting,
+      objects: [floor, scene.children.at(-1)],
+    };
+    yield [`shadows and bounce ${samples}`, [frame], [light, ...lighting, scenePass(view)], bounce.frames];
+  }
   yield ["deferred lighting", [target], [
     light,
     core.fullscreenPass("light", {

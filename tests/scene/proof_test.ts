@@ -59,9 +59,10 @@ function startOf(dice: ReturnType<typeof chance>): World {
   };
 }
 
-/** What a graph shows, with names for ids. A spread probe needs two rounds to catch up, and velocity a still frame. */
+/** What a graph shows, with names for ids. A spread probe and bounced light need two rounds to catch up, and velocity a still frame. */
 async function shot(graph: pg.RenderGraph, { scene, world }: Built, read: Record<string, pg.Texture>, settle: boolean) {
-  for (let frame = 0; frame < (world.layout.spread ? 4 : settle ? 2 : 1); frame++) graph.execute();
+  const frames = world.layout.light === "bounce" ? 9 : world.layout.spread ? 4 : settle ? 2 : 1;
+  for (let frame = 0; frame < frames; frame++) graph.execute();
   const names = Object.keys(read).filter((name) => settle || name !== "velocity");
   const images = await Promise.all(names.map((name) => graph.read(read[name])));
   return Object.fromEntries(names.map((name, i) => {
@@ -70,9 +71,12 @@ async function shot(graph: pg.RenderGraph, { scene, world }: Built, read: Record
   }));
 }
 
-async function run(device: GPUDevice, seed: number, steps: number): Promise<void> {
+async function run(device: GPUDevice, seed: number, steps: number, light?: World["layout"]["light"]): Promise<void> {
   const dice = chance(seed), { next, pick, below, numbers, often, color, bytes, triangles } = dice;
-  const world = startOf(dice), live = new Built(world), { scene } = live;
+  const world = startOf(dice);
+  world.layout.light = light;
+  if (light) world.lights = [{ kind: "directional", direction: [1, -1, -2], angularDiameter: 3 }];
+  const live = new Built(world), { scene } = live;
   let frame = live.frame(), added = 0;
   using graph = new pg.RenderGraph(device, frame);
   using other = new pg.RenderGraph(device, frame);
@@ -218,7 +222,7 @@ async function run(device: GPUDevice, seed: number, steps: number): Promise<void
     switch() {
       const name = pick(
         [...frame.names].filter((name) =>
-          /^(sky|lines|probe|feed|prepass|occlusion|inset|lift|lightC|reflect|planar)/.test(name)
+          /^(sky|lines|probe|feed|prepass|occlusion|inset|lift|shadows|bounce|lightC|reflect|planar)/.test(name)
         ),
       );
       if (!world.off.delete(name)) world.off.add(name);
@@ -228,6 +232,12 @@ async function run(device: GPUDevice, seed: number, steps: number): Promise<void
     phases: () => relist({ phases: pick(["whole", "by hand", "scenePasses"]), secondView: often(0.3) }),
     targets: () => relist({ samples: pick([1, 1, 4]), outputs: often(0.5), reversedDepth: often(0.2) }),
     work: () => relist({ prepass: often(0.3), spread: often(0.3) }),
+    shadows: onOne((thing, object) => {
+      object.castsShadows = thing.castsShadows = often(0.5);
+      object.receivesShadows = thing.receivesShadows = often(0.7);
+    }),
+    "a light's shadow": () =>
+      relight((lights) => lights[0] && (lights[0].castsShadows = lights[0].castsShadows === false)),
     reflections: () => relist({ reflections: often(0.4) }),
     frame: () => graph.execute(),
     "another graph's frame": () => other.execute(),
@@ -262,3 +272,13 @@ gpuTest("after any edits, a long-lived scene and graph give the bytes of fresh o
     await run(device, SEED + done / STEPS_A_WORLD, Math.min(STEPS_A_WORLD, STEPS - done));
   }
 });
+
+// Their shaders take long to build, so these runs are shorter.
+for (const light of ["shadows", "bounce"] as const) {
+  gpuTest(`so do they with ${light}`, async (device) => {
+    const steps = Math.ceil(STEPS / (light === "bounce" ? 8 : 4));
+    for (let done = 0; done < steps; done += STEPS_A_WORLD) {
+      await run(device, 1000 + SEED + done / STEPS_A_WORLD, Math.min(STEPS_A_WORLD, steps - done), light);
+    }
+  });
+}

@@ -11,6 +11,8 @@ export interface Thing {
   rotation: number[];
   scale: number[];
   visible: boolean;
+  castsShadows?: boolean;
+  receivesShadows?: boolean;
   parent?: Thing;
   /** Shows while it has the deformable mesh. Its joints may have been removed. */
   pose?: { joints: Thing[]; weight: number };
@@ -36,6 +38,7 @@ export interface Layout {
   outputs: boolean;
   secondView: boolean;
   spread: boolean;
+  light?: "shadows" | "bounce";
   reversedDepth: boolean;
   reflections: boolean;
 }
@@ -234,11 +237,14 @@ export class Built {
     this.mirror.visible = layout.reflections;
     const reflections = layout.reflections ? this.reflections() : [];
     passes.push(...reflections);
+    const light = layout.light ? [pg.shadowMaps({ scene, camera, size: 128, cascades: 2 })] : [];
+    if (layout.light === "bounce") light.push(pg.bounceLight({ scene, environment, probes: 8, bounces: 1 }));
+    passes.push(...light);
     const views: { background?: World["background"] }[] = [];
     const view = (more: Partial<pg.ScenePassOptions & pg.ScenePassesOptions>) => {
       const options = {
         ...{ scene, camera, probe, environment, background: world.background, target: color, depth, ...more },
-        lighting: [...occlusion, ...reflections],
+        lighting: [...light, ...occlusion, ...reflections],
         override: () => typeof world.override === "number" ? this.materials[world.override] : world.override,
         objects: () => world.selection ? this.objectsOf(world.selection) : scene.children,
       };

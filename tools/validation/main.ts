@@ -33,11 +33,12 @@ const jobs: Job[] = [
   propertyTest("tests/post", 12),
   propertyTest("tests/scene/open_test.ts", 0),
   propertyTest("tests/assets/basis_test.ts", 0),
+  propertyTest("tests/lighting/shadows_test.ts", 0),
   propertyTest("tests/lighting/occlusion_test.ts", 0),
   ...Object.keys(EXAMPLES).map((name) =>
     script(`examples/${name}.ts`, `--size 160x90 --frames 3 --report ${name}.html`)
   ),
-  script("cli/main.ts", "render model.glb --sky sky.hdr --size 96x64 --bounds --out model.png"),
+  script("cli/main.ts", "render model.glb --sky sky.hdr --size 96x64 --floor --bounds --out model.png"),
   script("cli/main.ts", "render model.glb --sky sky.png --size 96x64 --wireframe --out wires.hdr"),
   script("cli/main.ts", "bake sky.hdr --size 100 --out plain.ktx2"),
   script("cli/main.ts", "bake sky.hdr --size 16 --as panorama --out flat.hdr --sh sh.json --brdf brdf.ktx2"),
