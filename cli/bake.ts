@@ -120,7 +120,10 @@ export async function bake(args: string[], job: Job): Promise<string> {
   }
 
   const rotation = flags.rotate;
-  const light = model ? sceneSource({ model, position: flags.at!, sky, rotation, level }) : skySource(sky, rotation);
+  const pixels = cube ? 6 * cube.size ** 2 : Infinity;
+  const light = model
+    ? sceneSource({ model, position: flags.at!, sky, rotation, level, pixels })
+    : skySource(sky, rotation);
   const products: Product[] = [];
   if (cube) products.push(cubeProduct(light, cube));
   if (sh) products.push(harmonicsProduct(light, sh));

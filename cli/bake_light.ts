@@ -29,19 +29,26 @@ export function skySource(sky: TextureData, rotation: number | undefined): Light
 }
 
 /** Describes a model under a sky. */
-export interface SceneSetting extends Pick<LightSetting, "sky" | "rotation" | "level"> {
+export interface SceneSetting extends Pick<LightSetting, "sky" | "rotation" | "level" | "pixels"> {
   readonly model: Model;
   /** Where it is seen from. */
   readonly position: number[];
 }
 
 /** A model, lit as `render` lights it. Behind it lies the whole sky, also where its sun has become a light. */
-export function sceneSource({ model, position, sky, rotation, level }: SceneSetting): LightSource {
+export function sceneSource({ model, position, sky, rotation, level, pixels }: SceneSetting): LightSource {
   const scene = new Scene();
   scene.add(model);
   // The finest shadows lie all around a camera's eye, so one serves the six faces.
   const viewer = cameraFor({ eye: position }, 1, model.bounds);
-  const { passes: shared, environment, lighting, frames } = lightScene({ scene, sky, rotation, level, camera: viewer });
+  const { passes: shared, environment, lighting, frames } = lightScene({
+    scene,
+    sky,
+    rotation,
+    level,
+    camera: viewer,
+    pixels,
+  });
   const fill = (cube: Texture) =>
     cubeCapture({
       target: cube,

@@ -19,7 +19,7 @@ import {
 } from "../mod.ts";
 import { backdrop } from "./compose.ts";
 import { isDisplaySky } from "./job.ts";
-import { lightScene, type LightSetting } from "./lighting.ts";
+import { lightScene, type LightSetting, objectsOf } from "./lighting.ts";
 
 /** What a picture shows. */
 export interface Subject {
@@ -30,6 +30,8 @@ export interface Subject {
   readonly scene: Scene | undefined;
   /** Around the model in every picture. Default: the scene's, as it is. */
   readonly bounds?: Bounds;
+  /** How many the output has. */
+  readonly pixels: number;
   /** How many times finer than the output it is drawn. */
   readonly scale: number;
   readonly level: LightSetting["level"];
@@ -54,9 +56,7 @@ const FLOOR_REACH = 30;
 
 /** Whether a scene has points or lines. They are one pixel wide, so supersampling would fade them. */
 function hasThinParts(scene: Scene): boolean {
-  const objects = scene.children;
-  for (const { children } of objects) for (const child of children) objects.push(child);
-  return objects.some(({ mesh }) => mesh && mesh.topology !== "triangle-list");
+  return objectsOf(scene).some(({ mesh }) => mesh && mesh.topology !== "triangle-list");
 }
 
 function diagonalOf({ min, max }: Bounds): number {
@@ -114,7 +114,7 @@ function occlusionOf(
 
 /** The passes of a picture. */
 export function pictureOf(subject: Subject): Picture {
-  const { sky, rotation, camera, scene, scale, wireframe, transparent } = subject;
+  const { sky, rotation, camera, scene, pixels, scale, wireframe, transparent } = subject;
   const behind = texture("sky", { format: "rgba16float", scale: isDisplaySky(sky) ? 1 : scale });
   const skyPass = skybox({ target: behind, camera, sky, rotation });
   if (!scene) return { passes: [skyPass], light: behind, frames: 1 };
@@ -127,7 +127,15 @@ export function pictureOf(subject: Subject): Picture {
   const level = wireframe ? "flat" : subject.level;
   const override = wireframe ? { rasterizer: "wireframe" } as const : undefined;
   const floor = subject.floor ? addFloor(scene, camera, subject.bounds ?? scene.bounds) : undefined;
-  const { environment, frames, spacing, ...lit } = lightScene({ scene, sky, rotation, level, camera, ...floor });
+  const { environment, frames, spacing, ...lit } = lightScene({
+    scene,
+    sky,
+    rotation,
+    level,
+    camera,
+    pixels,
+    ...floor,
+  });
   const shade = level === "flat" ? undefined : occlusionOf({ scene, camera, scale: fine.scale, floor }, spacing);
   const lighting = shade ? [...lit.lighting, shade.occlusion] : lit.lighting;
   return {

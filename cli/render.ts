@@ -155,6 +155,7 @@ export async function render(args: string[], job: Job): Promise<string> {
     camera,
     scene,
     bounds,
+    pixels: size[0] * size[1],
     scale: size[0] * size[1] <= MOST_SUPERSAMPLED && 2 * Math.max(...size) <= most ? 2 : 1,
     level: flags.light ?? "bounce",
     wireframe,

@@ -4,7 +4,7 @@ import * as pg from "@passgraph/core";
 import { example } from "./harness.ts";
 
 const app = await example("courtyard", { sky: true });
-const camera = new pg.Camera({ position: [2.2, 2.1, 10], target: [0, 1.5, 0], fov: 40 });
+const camera = new pg.Camera({ position: [2.4, 2.9, 10.5], target: [0, 1.45, 0.9], fov: 40 });
 
 // The sky is turned until its sun comes from the right, and a little from behind the camera.
 const [x, , z] = Array.from(pg.separateSun(app.sky).sun?.direction ?? [0, 0, 0]);
@@ -62,7 +62,7 @@ await app.run({
     }),
     pg.generateMips(probe),
     pg.scenePasses({ ...view, camera, target: color, depth, sky, probe, lighting }),
-    pg.toneMap({ source: color, target: app.frame, curve: "aces", exposure: 0.5 }),
+    pg.toneMap({ source: color, target: app.frame, curve: "aces", exposure: 0.4 }),
   ],
   output: app.frame,
   camera,

@@ -230,10 +230,10 @@ export async function runBuiltIns() {
     wgsl += descriptor.code;
     return createShaderModule(descriptor);
   };
-  for (const [name, outputs, passes] of graphs()) {
+  for (const [name, outputs, passes, frames = 1] of graphs()) {
     try {
       using graph = new RenderGraph(device, { size: [8, 8], passes, outputs });
-      graph.execute();
+      for (let frame = 0; frame < frames; frame++) graph.execute();
       await graph.settled();
       for (const output of outputs) await graph.read(output);
       if (/^(read|cubeCapture)/.test(name)) await inspect(graph);
