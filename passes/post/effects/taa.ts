@@ -16,6 +16,7 @@ import { type Effect, effect, type EffectContext } from "../effect.ts";
 import { checkCamera, checkFrames, checkTexture } from "./setting.ts";
 import { accumulateShader } from "./taa.wgsl.ts";
 import { MEAN_STORAGE } from "./taa_mean.wgsl.ts";
+import { dilateShader } from "./taa_motion.wgsl.ts";
 
 /** Describes temporal antialiasing. */
 export interface TaaOptions {
@@ -56,6 +57,30 @@ class SkyMotion implements PassState {
   [Symbol.dispose](): void {}
 }
 
+/** The pass that finds each pixel's motion. */
+function dilatePass({ camera, velocity, depth }: TaaOptions, target: Texture): Pass {
+  const shader = dilateShader(depth);
+  return renderPass("dilate", {
+    reads: { velocity, depth },
+    color: [target],
+    dependsOn: () => [camera.revision],
+    run(pass, textures, context) {
+      const { size } = context;
+      const { projection, viewport, reversedDepth } = camera.view(size);
+      const inverse = mat4.invert([], projection)!;
+      const params = {
+        sky_motion: context.state(SkyMotion, target).advance(camera.matrices(viewport[2] / viewport[3]).skyRays),
+        unproject: [10, 11, 14, 15].map((i) => inverse[i]),
+        viewport,
+        size,
+        far_depth: reversedDepth ? 0 : 1,
+      };
+      context.use(shader, { ...textures, params });
+      pass.draw(3);
+    },
+  });
+}
+
 /**
  * An effect that smooths edges and shimmer over several frames, by jittering the camera. When nothing moves, it converges
  * on the supersampled picture and stops running. List it before bloom and the tone map.
@@ -72,23 +97,19 @@ export function taa({ camera, velocity, depth, frames = 64 }: TaaOptions): Effec
 
   function steps({ input, format, display, texture }: EffectContext): (Effect | Pass)[] {
     const storage = MEAN_STORAGE[format];
-    const [moving, still] = [true, false].map((isMoving) => accumulateShader(depth, storage, { isMoving }));
+    const [moving, still] = [true, false].map((isMoving) => accumulateShader(storage, { isMoving }));
     const mean = texture("mean", { format: storage.format });
     const motion = texture("motion", { format: "rgba16float" });
+    const dilated = texture("dilated", { format: "rgba32float" });
     const accumulate = renderPass("accumulate", {
-      reads: { image: input, velocity, depth, last_mean: mean.previous(), last_motion: motion.previous() },
+      reads: { image: input, dilated, last_mean: mean.previous(), last_motion: motion.previous() },
       color: [mean, motion],
       dependsOn: () => [camera.revision],
       settle: { frames, vary },
       run(pass, textures, context) {
         const { stillFrames, size } = context;
-        const { projection, viewport, reversedDepth } = camera.view(size);
-        const inverse = mat4.invert([], projection)!;
         const params = {
-          sky_motion: context.state(SkyMotion, vary).advance(camera.matrices(viewport[2] / viewport[3]).skyRays),
-          unproject: [10, 11, 14, 15].map((i) => inverse[i]),
-          viewport,
-          far_depth: reversedDepth ? 0 : 1,
+          viewport: camera.view(size).viewport,
           most_samples: MOVING_SAMPLES + Math.max(0, stillFrames - frames / 2),
           is_settled: Number(stillFrames > frames),
           is_light: Number(!display),
@@ -106,7 +127,7 @@ export function taa({ camera, velocity, depth, frames = 64 }: TaaOptions): Effec
       source: /* wgsl */ `
 fn apply(color: vec4f, in: Pixel) -> vec4f { return unscaled(textureLoad(mean, vec2u(in.position.xy), 0)) * MEAN_SCALE; }`,
     });
-    return [accumulate, show];
+    return [dilatePass({ camera, velocity, depth }, dilated), accumulate, show];
   }
   return effect({ name: "taa", steps });
 }
