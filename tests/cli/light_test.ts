@@ -86,8 +86,8 @@ cliTest("on a transparent background, a floor shows only as the shadow on it", a
   Deno.writeFileSync(path("@roof.glb"), g.glb(quad, { scenes: [{ nodes: [0, 1] }], nodes }));
   const line = "render @roof.glb --sky @sky.hdr --eye 0,1,0 --look-at 0,0,0 --fov 140 --size 33x33 --light shadows";
   async function alphas(): Promise<number[]> {
-    const { at } = await picture(path("@a.png"));
-    return [at(16, 16)[3], at(0, 16)[3]];
+    const { data } = await picture(path("@a.png"));
+    return [16, 0].map((x) => data[4 * (16 * 33 + x) + 3]);
   }
   await ok(...words(`${line} --out @a.png --transparent`));
   assertEquals(await alphas(), [0, 0]);

@@ -40,11 +40,13 @@ fn occlusion_gain(p: Point) -> vec3f {
   let near = gathered(octahedral_place(p.normal) + vec2f(${COLUMN.near}, 0), p.blocked >= 0);
   let far_share = 1.05 - near.a;
   let far_light = (max(total - near.rgb, vec3f()) + 0.05 * total) / far_share;
+  // It cannot see what is off the screen, so it may find the view only a little more open than the probes do.
+  let blocked = max(p.blocked, 1 - 1.2 * (1 - near.a));
   // Where the probes see little of it, it is taken to be like the point. Deep in a crease, it is in the shade itself.
-  let shade = mix(vec3f(saturate((1.05 - p.blocked) / far_share)), vec3f(1), saturate(p.albedo));
+  let shade = mix(vec3f(saturate((1.05 - blocked) / far_share)), vec3f(1), saturate(p.albedo));
   let near_light = (near.rgb + 0.05 * p.albedo * total) / (near.a + 0.05);
   let at_probes = max(mix(far_light, near_light, near.a), vec3f(1e-20));
-  let ratio = min(mix(far_light, shade * near_light, p.blocked) / at_probes, vec3f(3));
+  let ratio = min(mix(far_light, shade * near_light, blocked) / at_probes, vec3f(3));
   // An occlusion map tells of the same creases, so the darker of the two counts.
   return select(vec3f(1), min(ratio / max(p.occlusion, 1e-3), max(ratio, vec3f(1))), p.blocked >= 0);
 }
