@@ -27,9 +27,8 @@ function addIndirect({ hasEnvironment, hasReflections, diffuse, specular }: Ligh
   // The reflection takes the place of its share of the ambient light.
   return /* wgsl */ `let dfg = fitted_dfg(saturate(dot(p.normal, p.to_eye)), p.roughness);
     let reflectance = single_scattering(mix(vec3f(DIELECTRIC_F0), p.albedo, p.metallic), dfg);
-    let reflected = ${
-    specular("mix(reflect(-p.to_eye, p.normal), p.normal, p.roughness * p.roughness)", "p.roughness")
-  };
+    let ray = mix(reflect(-p.to_eye, p.normal), p.normal, p.roughness * p.roughness);
+    let reflected = ${specular("ray", "p.roughness")};
     radiance += (max(p.albedo - reflectance, vec3f()) * ${irradiance} + reflectance * reflected) * p.occlusion;`;
 }
 

@@ -156,17 +156,17 @@ function* graphs() {
       scenePass({ scene: hooked, camera, target: frame, depth: depth.next(), lighting: [occlusion] }),
     ]];
   }
-  const floor = scene.add({ mesh: core.planeMesh(9), position: [0, -1, 0], material: core.pbrMaterial() });
-  scene.lights = [{ kind: "point", position: [0, 2, 2], range: 5 }];
-  for (const [samples, environment] of [[1, light], [4, undefined]]) {
-    const probes = [{ position: [0, 0, 2], box: { min: [-9, -9, -9], max: [9, 9, 9] } }];
+  for (const [make, environment] of [[core.mirrorMaterial, light], [core.pbrMaterial, undefined]]) {
+    const scene = new Scene({ lights: [{ kind: "point", position: [0, 2, 2], range: 5 }] });
+    const object = scene.add({ mesh: core.planeMesh(9), position: [0, -1, 0], material: make() });
+    const probes = [{ position: [0, 0, 2], source: panorama(16) }];
     const lighting = [
       core.lightClusters({ scene }),
-      core.reflectionProbes({ scene, environment, probes, size: 8, objects: [floor] }),
-      core.planarMirror({ scene, environment, camera, object: floor, samples, objects: [floor] }),
+      core.reflectionProbes({ probes, size: 8 }),
+      core.planarMirror({ scene, environment, camera, object }),
     ];
     const passes = [light, ...lighting, scenePass({ scene, camera, target, depth, environment, lighting })];
-    yield [`clusters and reflections ${samples}`, [target], passes];
+    yield [`clusters and reflections, ${make.name}`, [target], passes];
   }
   scene.lights.push({ kind: "directional", direction: [-1, -2, -1], angularDiameter: 2 });
   scene.add({ mesh: core.planeMesh(4), material: core.shadowCatcherMaterial() });
