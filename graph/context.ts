@@ -86,6 +86,9 @@ export interface RenderContext extends PassContext {
   readonly size: Size;
   /** Their formats, for pipelines and bundles that you make yourself. */
   readonly targets: Targets;
-  /** For a backdrop: true if it has to blend itself in under what the target holds, by the target's alpha. */
+  /**
+   * For a backdrop: true if it has to blend itself in under what the target holds, by the target's alpha. For a pass
+   * whose coverage is `"refraction"`: true if its backdrop comes only later.
+   */
   readonly underneath: boolean;
 }

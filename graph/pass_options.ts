@@ -65,8 +65,14 @@ export interface Settle {
   readonly vary?: (frame: number | undefined) => void;
 }
 
+/** What a pass and a group can both have. */
+export interface Replaceable {
+  /** Asked each frame. While it gives a pass or a group, that stands in its place, with its name and its `when`. */
+  readonly replacedBy?: () => Pass | undefined;
+}
+
 /** When a pass runs. */
-export interface PassTiming {
+export interface PassTiming extends Replaceable {
   /**
    * Everything besides its resources that the pass's result depends on. With it, the pass runs only when one of these
    * values (compared by `Object.is`) or an input has changed. Without it, the pass runs every frame.
@@ -97,8 +103,9 @@ export interface PassOptions<R extends Reads, W extends Writes> extends PassTimi
 /**
  * What records where a pass has drawn. `"depth"`: it blends nothing, and writes depth wherever it draws. `"alpha"`: it
  * blends, and the target's alpha counts how much of the background that hides. `"none"`: it blends in another way.
+ * `"refraction"`: as `"depth"`, but it shows what other passes made of the `samples()` of the version before its own.
  */
-export type Coverage = "depth" | "alpha" | "none";
+export type Coverage = "depth" | "alpha" | "none" | "refraction";
 
 /** Describes a render pass. */
 export interface RenderPassOptions<R extends Reads = Reads, W extends Writes = Writes> extends PassOptions<R, W> {
@@ -165,7 +172,7 @@ export interface GroupOptions {
 }
 
 /** Passes under one name. */
-export interface Group extends GroupOptions {
+export interface Group extends GroupOptions, Replaceable {
   /** Tells it from other passes. */
   readonly kind: "group";
   /** Comes before its passes' names, with a slash. */

@@ -34,6 +34,7 @@ const FEATURES = [
 const LIMITS = [
   "maxBufferSize",
   "maxColorAttachmentBytesPerSample",
+  "maxSampledTexturesPerShaderStage",
   "maxStorageBufferBindingSize",
   "maxTextureArrayLayers",
   "maxTextureDimension1D",

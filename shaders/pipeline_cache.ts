@@ -84,16 +84,25 @@ function recipeOf(info: ShaderInfo, program: Program, { targets, view }: Pipelin
 }
 
 function checkLimits(info: ShaderInfo, { groups }: Assembly, limits: GPUSupportedLimits): void {
-  const { maxBindGroups, maxDynamicUniformBuffersPerPipelineLayout: mostUniforms } = limits;
-  if (groups.length > maxBindGroups) {
-    const why = `its pieces take ${groups.length} bind groups, and the device has ${maxBindGroups}.`;
-    throw cannotCompile(info, `${why} Put two pieces in one, by giving them the same group.`, "limit");
+  const countOf = (kind: string) => Object.values(bindingsOf(info)).filter((binding) => kind in binding).length;
+  function check(count: number, what: string, most: number, fix: string): void {
+    if (count > most) {
+      throw cannotCompile(info, `its pieces take ${count} ${what}, and the device has ${most}. ${fix}`, "limit");
+    }
   }
-  const uniforms = Object.values(bindingsOf(info)).filter((binding) => "uniform" in binding).length;
-  if (uniforms > mostUniforms) {
-    const why = `its pieces have ${uniforms} uniforms, and the device takes ${mostUniforms}.`;
-    throw cannotCompile(info, `${why} Put the fields of two in one.`, "limit");
-  }
+  check(groups.length, "bind groups", limits.maxBindGroups, "Put two pieces in one, by giving them the same group.");
+  check(
+    countOf("uniform"),
+    "uniforms",
+    limits.maxDynamicUniformBuffersPerPipelineLayout,
+    "Put the fields of two in one.",
+  );
+  check(
+    countOf("texture"),
+    "textures",
+    limits.maxSampledTexturesPerShaderStage,
+    "Pack several into one image's channels.",
+  );
 }
 
 /** The modules, layouts, pipelines and samplers of one device. Equal descriptions share one object. */

@@ -8,6 +8,9 @@
  * 2. The target began transparent, and its alpha counts all that blended: it stays, and blends itself in underneath.
  * 3. Nothing else reads the versions in between: it moves ahead of the first pass that blends.
  *
+ * A pass that refracts shows what lies behind it, so its backdrop takes the third way if it can, and is then in the picture
+ * that was read for that pass. If it cannot, the pass is told so.
+ *
  * Several backdrops on one target keep their order, so that a later one covers an earlier one whichever way is taken.
  */
 
@@ -30,13 +33,23 @@ function isBackdrop({ kind, listed }: Task): boolean {
 }
 
 function declaresBlend({ task }: Node): boolean {
-  return task.kind === "render" && (task.listed!.coverage ?? "depth") !== "depth";
+  return task.kind === "render" && (task.listed!.coverage === "alpha" || task.listed!.coverage === "none");
+}
+
+function refracts(node: Node | undefined): node is Node {
+  return node?.task.listed?.coverage === "refraction";
+}
+
+/** Those who read a state for the pass that draws there next to refract. */
+function readersForRefraction({ readers, next }: CellState): CellState["readers"] {
+  return refracts(next?.writer) ? readers.filter(({ node }) => node !== next.writer) : [];
 }
 
 /** Whether something besides the next pass to draw there looks at a state. */
 function isReadAside({ memory, writer, readers, next }: CellState): boolean {
   const resolves = (access: Access) => access.role === "resolve" && access.memory.origin === memory.origin;
-  return readers.some(({ node }) => node !== next?.writer) || !!writer?.task.accesses.some(resolves);
+  const hasOtherReader = !refracts(next?.writer) && readers.some(({ node }) => node !== next?.writer);
+  return hasOtherReader || !!writer?.task.accesses.some(resolves);
 }
 
 /** Whether a pass may be putting back a processed copy of its target, and so cover every pixel. */
@@ -170,6 +183,14 @@ function moveAhead(own: CellState, passed: readonly CellState[], tasks: Task[]):
     tasks[state.writer!.id] = inPlaceOf(state, { ...state.write!, version, loads: true, clear: undefined });
   }
 
+  for (const state of passed.map(({ previous }) => previous!)) {
+    const { version } = state.next!.write!;
+    for (const { node, access } of readersForRefraction(state)) {
+      const accesses = node.task.accesses.map((each) => each === access ? { ...access, version } : each);
+      tasks[node.id] = { ...node.task, accesses };
+    }
+  }
+
   // The resolve belongs to whichever pass now comes last.
   const last = passed.at(-1)!.writer!.id;
   const resolves = backdrop.task.accesses.filter(({ role }) => role === "resolve");
@@ -200,6 +221,20 @@ function blendedUpstream(backdrop: Node, layers: readonly CellState[]): CellStat
   }
 }
 
+/** Moves a backdrop ahead of the passes that refract and write its depth. Says whether there are any, and it could. */
+function movedAheadOfRefraction(backdrop: Node, layers: readonly CellState[], tasks: Task[]): boolean {
+  const refracting = depthStatesOf(backdrop).map(({ writer }) => writer).filter(refracts);
+  const isRefracting = ({ writer }: CellState) => refracting.includes(writer!);
+  const own = pictureOf(backdrop)!;
+  const passed = layers.slice(layers.findIndex((state) => isRefracting(state) || blends(state)));
+  if (layers.some(isRefracting) && depthAhead(backdrop, passed) && canMove(backdrop, own, passed)) {
+    moveAhead(own, passed, tasks);
+    return true;
+  }
+  for (const { id } of refracting) tasks[id] = { ...tasks[id], underneath: true };
+  return false;
+}
+
 /** Rewrites `tasks` for one backdrop. `insetStart` is the id of the node that `startOfInset` gives. */
 function place(backdrop: Node, insetStart: number | undefined, tasks: Task[]): void {
   const own = pictureOf(backdrop)!;
@@ -207,6 +242,7 @@ function place(backdrop: Node, insetStart: number | undefined, tasks: Task[]): v
   const lost = blendedUpstream(backdrop, all);
   if (lost) throw refuse(backdrop, lost);
   const layers = all.slice(Math.max(0, all.findIndex(({ writer }) => writer!.id === insetStart)));
+  if (movedAheadOfRefraction(backdrop, layers, tasks)) return;
   const blended = layers.filter(blends);
   if (!blended.length) return;
 

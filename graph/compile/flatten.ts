@@ -92,6 +92,12 @@ export function flatten({ size, passes, off }: GraphOptions, purpose: Purpose): 
       throw cannotCompile("invalid", `${why}, which is no pass. List what renderPass() and its like return.`, []);
     }
     const name = scope + pass.name;
+    const { replacedBy } = pass;
+    if (replacedBy) {
+      const other = ask(name, replacedBy);
+      listing.assumed.push(() => other === ask(name, replacedBy));
+      if (other) return add({ ...other, name: pass.name, when: pass.when }, { scope, hold, off });
+    }
     claim(name, name);
     const { reads, color } = pass as RenderPassOptions;
     const entry = {

@@ -130,7 +130,7 @@ export interface Task {
   readonly hold: Hold | undefined;
   /** Set on the copies that keep history. */
   readonly savesHistory?: boolean;
-  /** Set on a backdrop that blends itself in under its target's contents. */
+  /** Set on a backdrop that blends itself in under its target's contents, and on a refraction that it comes after. */
   readonly underneath?: boolean;
 }
 
