@@ -34,6 +34,7 @@ export type {
   PassTiming,
   Reads,
   RenderPassOptions,
+  Replaceable,
   Resolved,
   Settle,
   StorageTarget,
@@ -105,6 +106,18 @@ export type { Light } from "./scene/lights.ts";
 export type { GraphBuffer, GraphTexture } from "./scene/graph_resource.ts";
 export type { MirrorOptions, ShadedOptions, UnlitOptions } from "./scene/materials/built_in.ts";
 export * from "./scene/materials/custom.ts";
+export type { PbrExtensionOptions } from "./scene/materials/extended_pbr.ts";
+export type { AnisotropyOptions } from "./scene/materials/extensions/anisotropy.ts";
+export type { ClearcoatOptions } from "./scene/materials/extensions/clearcoat.ts";
+export type { DiffuseTransmissionOptions } from "./scene/materials/extensions/diffuse_transmission.ts";
+export type { DispersionOptions } from "./scene/materials/extensions/dispersion.ts";
+export type { IorOptions } from "./scene/materials/extensions/ior.ts";
+export type { IridescenceOptions } from "./scene/materials/extensions/iridescence.ts";
+export type { SheenOptions } from "./scene/materials/extensions/sheen.ts";
+export type { SpecularOptions } from "./scene/materials/extensions/specular.ts";
+export type { SpecularGlossinessOptions } from "./scene/materials/extensions/specular_glossiness.ts";
+export type { TransmissionOptions } from "./scene/materials/extensions/transmission.ts";
+export type { ThicknessOptions } from "./scene/materials/extensions/volume.ts";
 export * from "./scene/materials/lit.ts";
 export type { MaterialMap } from "./scene/materials/maps.ts";
 export type { Material, RenderStates } from "./scene/materials/material.ts";

@@ -3,6 +3,7 @@
 import type { GLTF } from "@gltf-transform/core";
 import { corrupt } from "../error.ts";
 import { elementBytes, sparseIndexLayout } from "./accessors.ts";
+import { MATERIAL_EXTENSIONS } from "./material_extensions.ts";
 
 type Span = Pick<GLTF.IBufferView, "buffer" | "byteOffset" | "byteLength">;
 
@@ -45,7 +46,11 @@ const REFERENCES = {
     "meshes.*.primitives.*.material",
     "meshes.*.primitives.*.extensions.KHR_materials_variants.mappings.*.material",
   ],
-  textures: ["materials.*.*.index", "materials.*.pbrMetallicRoughness.*.index"],
+  textures: [
+    "materials.*.*.index",
+    "materials.*.pbrMetallicRoughness.*.index",
+    ...MATERIAL_EXTENSIONS.map((name) => `materials.*.extensions.${name}.*.index`),
+  ],
   samplers: ["textures.*.sampler"],
   images: [
     "textures.*.source",

@@ -1,3 +1,5 @@
+import { MATERIAL_EXTENSIONS } from "./material_extensions.ts";
+
 /** The extensions that the reader follows. A file that requires another is refused, and one that uses another says so. */
 export const EXTENSIONS: ReadonlySet<string> = new Set([
   "EXT_mesh_gpu_instancing",
@@ -6,6 +8,7 @@ export const EXTENSIONS: ReadonlySet<string> = new Set([
   "KHR_animation_pointer",
   "KHR_draco_mesh_compression",
   "KHR_lights_punctual",
+  ...MATERIAL_EXTENSIONS,
   "KHR_materials_emissive_strength",
   "KHR_materials_unlit",
   "KHR_materials_variants",

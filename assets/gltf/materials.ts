@@ -7,13 +7,14 @@ import { unlitMaterial } from "../../scene/materials/unlit.ts";
 import { AssetError } from "../error.ts";
 import { extensionOf } from "./check.ts";
 import { imageIndexOf, type ImageReference } from "./images.ts";
+import { extensionOptions, extensionTextures } from "./material_extensions.ts";
 
 /** A material, and what it needs of a mesh. */
 export interface Surface {
   readonly material: Material;
   /** Which `TEXCOORD_n` the mesh's `uvs` and `uvs1` are to be. */
   readonly sets: readonly number[];
-  /** Which of those two its normal map uses, if it has one. */
+  /** Which of those two its maps in tangent space use, if it has any. */
   readonly normalSet?: number;
 }
 
@@ -33,6 +34,10 @@ export interface MapSlot extends ImageReference {
   readonly texCoord: number;
   readonly transform: UvTransform | undefined;
 }
+
+/** The maps that hold sRGB, and those that need tangents, from the one that has most say in them. */
+const COLOR_MAPS = /^(colorMap|emissiveMap|specularGlossinessMap|\w+ColorMap)$/;
+const TANGENT_MAPS = ["normalMap", "clearcoatNormalMap", "anisotropyMap"];
 
 const NEAREST = 9728;
 const LINEAR = 9729;
@@ -71,6 +76,7 @@ export function slotsOf(json: GLTF.IGLTF, source: GLTF.IMaterial, lit: boolean):
       occlusionMap: source.occlusionTexture,
       emissiveMap: source.emissiveTexture,
     },
+    ...!isUnlit(source) && extensionTextures(source, { lit }),
   };
   return Object.entries(infos).flatMap(([name, info]) => {
     if (!info) return [];
@@ -81,7 +87,7 @@ export function slotsOf(json: GLTF.IGLTF, source: GLTF.IMaterial, lit: boolean):
     return {
       name,
       image,
-      use: name === "colorMap" || name === "emissiveMap" ? "gltf-color" : "gltf-data",
+      use: COLOR_MAPS.test(name) ? "gltf-color" : "gltf-data",
       sampler: texture.sampler === undefined ? {} : json.samplers![texture.sampler],
       texCoord: transform?.texCoord ?? info.texCoord ?? 0,
       transform,
@@ -117,8 +123,9 @@ export function surfaceOf(
     };
   }
 
-  const { baseColorFactor: color = [1, 1, 1, 1], metallicFactor = 1, roughnessFactor = 1 } =
-    source.pbrMetallicRoughness ?? {};
+  const { baseColorFactor = [1, 1, 1, 1], metallicFactor = 1, roughnessFactor = 1 } = source.pbrMetallicRoughness ?? {};
+  const extended = isUnlit(source) ? {} : extensionOptions(source);
+  const color = Array.from(extended.color ?? baseColorFactor);
   const boost = extensionOf<{ emissiveStrength?: number }>(source, "KHR_materials_emissive_strength");
   const emissive = (source.emissiveFactor ?? [0, 0, 0]).map((c) => c * (boost?.emissiveStrength ?? 1));
   const common = {
@@ -137,7 +144,8 @@ export function surfaceOf(
     roughness: roughnessFactor,
     normalScale: source.normalTexture?.scale ?? 1,
     occlusionStrength: source.occlusionTexture?.strength ?? 1,
+    ...extended,
   });
-  const normalSlot = slots.find(({ name }) => name === "normalMap");
+  const [normalSlot] = TANGENT_MAPS.flatMap((wanted) => slots.filter(({ name }) => name === wanted));
   return { material, sets, normalSet: normalSlot && sets.indexOf(normalSlot.texCoord) };
 }

@@ -9,19 +9,22 @@ import type { Coverage, Reads } from "../../graph/passes.ts";
 import type { Buffer, Handle } from "../../graph/resources.ts";
 import { ChangeWatch } from "../../scene/change_watch.ts";
 import { isGraphResource, resourceKey } from "../../scene/graph_resource.ts";
-import { blends, materialState } from "../../scene/materials/material.ts";
+import { materialState } from "../../scene/materials/material.ts";
 import { isGpuObject } from "../../scene/materials/values.ts";
 import { ObjectHandle } from "../../scene/object_handle.ts";
 import type { LightingChain } from "../../shaders/lib/lighting_chain.ts";
 import { now } from "../live.ts";
-import { BatchDraw, CONDITIONS, isAttached, type Override } from "./batch_draw.ts";
+import { BatchDraw, type Override } from "./batch_draw.ts";
 import type { Batch } from "./batches.ts";
+import { isAttached } from "./binding_sources.ts";
 import { isFlat } from "./draw_states.ts";
 import { checkEnvironment, type Environment, environmentOf, environmentTextures } from "./environment.ts";
 import { chainOf, chainReads, type Lighting, lightingFor, valuesNow } from "./lighting.ts";
 import { gpuVerticesKey } from "./mesh_buffers.ts";
 import type { ScenePassSetup } from "./options.ts";
+import { COVERAGE_OF_PHASE, isGlass, isInPhase, type Materials } from "./phases.ts";
 import { SceneTables } from "./scene_tables.ts";
+import { CONDITIONS } from "./shader_request.ts";
 
 const NO_OVERRIDE: Override = {};
 
@@ -60,6 +63,8 @@ export class DrawPlan {
   usesLights = true;
   /** Whether any of its draws goes from back to front. */
   hasSorted = false;
+  /** In the phase `"none"`: whether the others have any glass. What is hidden counts, so that showing it builds nothing. */
+  hasGlass = false;
   readonly #optionsWatch = new ChangeWatch();
   readonly #selectionWatch = new ChangeWatch();
   #known = new WeakMap<Batch, { readonly traits: string; readonly draw: BatchDraw }>();
@@ -201,14 +206,21 @@ export class DrawPlan {
     return draw;
   }
 
-  #isInPhase({ variant }: Batch): boolean {
-    const { only } = this.setup;
-    return !only || blends(variant.states) === (only === "blended");
+  #materialsOf({ variant }: Batch): Materials {
+    return { own: variant, override: this.override.material };
+  }
+
+  #isInPhase(batch: Batch): boolean {
+    return isInPhase(this.setup.phase, this.#materialsOf(batch));
+  }
+
+  #hiddenBatches(): Batch[] {
+    return [...this.tables.batches.all].filter(({ count }) => !count);
   }
 
   /** How it would draw the batches whose objects are all hidden. One that it could not draw is no error until it shows. */
   hiddenDraws(): BatchDraw[] {
-    const hidden = [...this.tables.batches.all].filter((batch) => !batch.count && this.#isInPhase(batch));
+    const hidden = this.#hiddenBatches().filter((batch) => this.#isInPhase(batch));
     return hidden.flatMap((batch) => {
       try {
         return [this.#drawOf(batch)];
@@ -222,8 +234,13 @@ export class DrawPlan {
     const { scene, lights } = this.tables;
     lights.update(scene.lights, scene.ambient);
     const inPhase = (batch: Batch) => this.#isInPhase(batch);
-    this.draws = this.#select().filter(inPhase).map((batch) => this.#drawOf(batch)).filter(({ absent }) => !absent);
-    this.coverage = COVERAGES.findLast((coverage) => this.draws.some((draw) => draw.coverage === coverage)) ?? "depth";
+    const selected = this.#select();
+    if (this.setup.phase === "none") {
+      this.hasGlass = [...selected, ...this.#hiddenBatches()].some((batch) => isGlass(this.#materialsOf(batch)));
+    }
+    this.draws = selected.filter(inPhase).map((batch) => this.#drawOf(batch)).filter(({ absent }) => !absent);
+    this.coverage = COVERAGE_OF_PHASE[this.setup.phase] ??
+      COVERAGES.findLast((coverage) => this.draws.some((draw) => draw.coverage === coverage)) ?? "depth";
     this.untracked = this.draws.some(({ untracked }) => untracked);
     this.usesLights = this.setup.targets.length > 0 || !!this.override.material ||
       this.draws.some(({ batch }) => hasUsersCode(batch));
@@ -256,6 +273,8 @@ export class DrawPlan {
       "#objects": buffers.objects,
       "#materials": buffers.materials,
       "#lights": buffers.lights,
+      ...this.draws.some(({ refracts }) => refracts) && { "#behind": setup.behind!.picture },
+      ...setup.opaqueDepth && { "#opaque depth": setup.opaqueDepth },
       ...this.hasVelocity && { "#last transforms": transforms.previous(), "#last objects": buffers.objects.previous() },
     });
   }

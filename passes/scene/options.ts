@@ -1,8 +1,10 @@
 import { GraphError } from "../../gpu/error.ts";
+import { updateImage } from "../../gpu/image_revision.ts";
 import type { Writes } from "../../graph/passes.ts";
 import type { Handle, Texture } from "../../graph/resources.ts";
 import type { Camera } from "../../scene/camera.ts";
 import type { Material, RenderStates } from "../../scene/materials/material.ts";
+import { isImage } from "../../scene/materials/values.ts";
 import type { Scene } from "../../scene/scene.ts";
 import type { SceneObject } from "../../scene/scene_object.ts";
 import type { View } from "../../scene/view.ts";
@@ -61,7 +63,7 @@ export interface ScenePassOptions {
   readonly override?: Live<RenderStates | Material | undefined>;
   /** Draws just these objects and their children, such as a selection to outline. Default: all. */
   readonly objects?: Live<readonly SceneObject[]>;
-  /** Draws one kind of object, so that other passes can come between the two. Default: both. */
+  /** Draws one kind of object, so that other passes can come between the two. Glass counts as blended. Default: both. */
   readonly only?: "opaque" | "blended";
   /** Values for the bindings that materials declare and leave without one. The pass reads the handles among them. */
   readonly values?: Readonly<Record<string, Handle | Sampler | Live<object>>>;
@@ -83,8 +85,8 @@ export interface ScenePassOptions {
   readonly name?: string;
 }
 
-/** Refuses options that no frame could use. */
-export function checkOptions(options: ScenePassOptions): void {
+/** Refuses options that no frame could use. Images that are handed over among them may have new pixels. */
+export function takeOptions(options: ScenePassOptions): void {
   const missing = (["scene", "camera", "depth"] as const).find((name) => !options[name]);
   if (missing) throw new GraphError("invalid", `Cannot make a scene pass: it has no ${missing}. Give it one.`);
   if (options.views && options.outputs?.velocity) {
@@ -93,6 +95,27 @@ export function checkOptions(options: ScenePassOptions): void {
   if (![undefined, "opaque", "blended"].includes(options.only)) {
     throw new GraphError("invalid", `Cannot make a scene pass: only is "${options.only}". Use "opaque" or "blended".`);
   }
+  for (const value of Object.values(options.values ?? {})) if (isImage(value)) updateImage(value);
+}
+
+/** Which objects a render pass draws. `phases.ts` says what each means. */
+export type Phase =
+  | "all"
+  | "none"
+  | "opaque"
+  | "not opaque"
+  | "blended"
+  | "transmissive"
+  | "prepass glass"
+  | "nearest glass"
+  | "behind glass";
+
+/** What lies behind a view's glass. */
+export interface PictureBehind {
+  /** As large as the view's target, with mips. */
+  readonly picture: Texture;
+  /** Whether it is known to lack a sky that the target may have. */
+  readonly lacksSky: boolean;
 }
 
 /** One render pass that draws a scene. */
@@ -105,6 +128,10 @@ export interface ScenePassSetup {
   readonly depth: Texture;
   /** Set if it only tests a depth that another pass has filled from the same objects. */
   readonly testsDepth: boolean;
-  readonly only: "opaque" | "blended" | undefined;
+  readonly phase: Phase;
   readonly writes: Writes | undefined;
+  /** The picture that its glass shows. */
+  readonly behind?: PictureBehind;
+  /** A depth to test beside its own. */
+  readonly opaqueDepth?: Texture;
 }

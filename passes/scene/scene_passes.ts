@@ -1,8 +1,9 @@
-import { type Group, group, type StorageTarget } from "../../graph/passes.ts";
-import type { Handle, Texture } from "../../graph/resources.ts";
+import { type Group, group, type Pass } from "../../graph/passes.ts";
+import type { Texture } from "../../graph/resources.ts";
 import { skybox, type SkyboxOptions } from "../sky/skybox.ts";
-import { checkOptions, type ScenePassOptions } from "./options.ts";
-import { drawScene } from "./scene_pass.ts";
+import { type ScenePassOptions, takeOptions } from "./options.ts";
+import { glassWatch } from "./transmission.ts";
+import { viewPhases } from "./view_phases.ts";
 
 /** Describes a scene under a sky. */
 export interface ScenePassesOptions extends Omit<ScenePassOptions, "target" | "only"> {
@@ -12,13 +13,9 @@ export interface ScenePassesOptions extends Omit<ScenePassOptions, "target" | "o
   readonly sky?: SkyboxOptions["sky"] | Pick<SkyboxOptions, "sky" | "rotation" | "intensity">;
 }
 
-function mapValues<From, To>(record: object, change: (value: From) => To): Record<string, To> {
-  return Object.fromEntries(Object.entries(record).flatMap(([key, value]) => value ? [[key, change(value)]] : []));
-}
-
 /**
- * A whole view of a scene, as the group of three ordinary passes: `opaque`, `sky` and `blended`. Together they write the
- * versions of `target`, `depth` and `outputs` that are given.
+ * A whole view of a scene, as the group of ordinary passes: `opaque`, `sky`, `transmissive` while it has glass, and
+ * `blended`. Together they write the versions of `target`, `depth` and `outputs` that are given.
  *
  * @example
  * ```ts
@@ -31,28 +28,12 @@ function mapValues<From, To>(record: object, change: (value: From) => To): Recor
  * ```
  */
 export function scenePasses(options: ScenePassesOptions): Group {
-  checkOptions(options);
+  takeOptions(options);
   const { camera, sky, name = `scene:${options.target.name}` } = options;
-  const target = options.target.forward();
-  const depth = options.depth.forward();
-  const outputs = mapValues(options.outputs ?? {}, (output: Texture) => output.forward());
-  const storage = (given: StorageTarget): Handle => "target" in given ? given.target.forward() : given.forward();
-  const writes = options.writes && mapValues(options.writes, storage);
-
-  const opaque = drawScene(options, { name: "opaque", only: "opaque", target, depth, outputs, writes });
-  const blended = drawScene(options, {
-    name: "blended",
-    only: "blended",
-    target: sky ? target.next().next() : target.next(),
-    depth: depth.next(),
-    outputs: { id: outputs.id?.next() },
-    writes: writes && mapValues(writes, (handle: Handle) => handle.next()),
-  });
-  if (!sky) return group(name, [opaque, blended]);
-  // Inherited and not copied, so that the user's edits to them show.
-  const skyOptions = Object.create(
-    "sky" in sky ? sky : { sky },
-    Object.getOwnPropertyDescriptors({ name: "sky", target: target.next(), depth, camera }),
-  );
-  return group(name, [opaque, skybox(skyOptions), blended]);
+  function skyPass(target: Texture, depth: Texture): Pass {
+    // Inherited and not copied, so that the user's edits to them show.
+    const own = Object.getOwnPropertyDescriptors({ name: "sky", target, depth, camera });
+    return skybox(Object.create("sky" in sky! ? sky : { sky }, own));
+  }
+  return group(name, viewPhases(options, { sky: sky && skyPass, hasGlass: glassWatch(options) }));
 }

@@ -3,6 +3,7 @@ import type { PassState, RenderContext, Values } from "../../graph/context.ts";
 import type { Buffer } from "../../graph/resources.ts";
 import { resourceKey } from "../../scene/graph_resource.ts";
 import { sceneData, sceneMotion } from "../../scene/materials/scene_data.wgsl.ts";
+import { opaqueDepth, pictureBehind } from "../../scene/materials/shader/glass.wgsl.ts";
 import { BoundImage, imageFor, isImage } from "../../scene/materials/values.ts";
 import type { View } from "../../scene/view.ts";
 import type { Bindings } from "../../shaders/bindings.ts";
@@ -10,7 +11,8 @@ import { sceneLights } from "../../shaders/lib/lights.wgsl.ts";
 import { viewData } from "../../shaders/lib/view.wgsl.ts";
 import type { Orientation } from "../../shaders/states.ts";
 import { now } from "../live.ts";
-import { type BatchDraw, CONDITIONS, type Source } from "./batch_draw.ts";
+import type { BatchDraw } from "./batch_draw.ts";
+import type { Source } from "./binding_sources.ts";
 import type { Placement } from "./deformation.ts";
 import { DrawList } from "./draw_list.ts";
 import type { DrawPlan } from "./draw_plan.ts";
@@ -20,7 +22,8 @@ import { chainValues } from "./lighting.ts";
 import { gpuVerticesKey, type MeshBuffers } from "./mesh_buffers.ts";
 import { Placeholder } from "./placeholder.ts";
 import { Residency } from "./residency.ts";
-import { viewUniform } from "./view_uniform.ts";
+import { CONDITIONS } from "./shader_request.ts";
+import { refractionUniform, viewUniform } from "./view_uniform.ts";
 
 /** The graph checks values against their bindings as it binds them. */
 function unchecked(values: object): Values<Bindings> {
@@ -95,6 +98,7 @@ export class SceneRecorder implements PassState {
       last: plan.hasVelocity ? LastFrame.of(context, camera) : undefined,
       conditions: (tables.lights.sunOnly ? CONDITIONS.sunOnly : 0) | (view.discardPlane ? CONDITIONS.clipped : 0),
     };
+    this.#bindGlass(frame);
     if (context.preparing) return this.#useEveryShader(frame);
     const list = this.#list;
     list.fill(plan, view, optimize && !tables.scene.gpuTransforms);
@@ -120,6 +124,15 @@ export class SceneRecorder implements PassState {
     context.bind(sceneLights, values);
     context.bind(sceneData, values);
     if (chain) context.bind(chain, unchecked(chainValues(chain, lighting, view)));
+  }
+
+  #bindGlass({ context, view }: Frame): void {
+    const { reads, setup } = this.#plan;
+    if (setup.opaqueDepth) context.bind(opaqueDepth, unchecked({ opaque_depth: setup.opaqueDepth }));
+    if (!setup.behind || !reads["#behind"]) return;
+    const awaitsSky = setup.behind.lacksSky || context.underneath;
+    const refraction = refractionUniform(view, { awaitsSky, hasNeighbours: !!setup.options.views });
+    context.bind(pictureBehind, unchecked({ behind_glass: setup.behind.picture, refraction }));
   }
 
   #bindMotion(frame: Frame, last: LastFrame): void {
@@ -152,9 +165,8 @@ export class SceneRecorder implements PassState {
     const anyClip = this.#plan.setup.options.camera.clipPlane ? [0, CONDITIONS.clipped] : [conditions];
     const anyLights = anyClip.flatMap((each) => [each | CONDITIONS.sunOnly, each & ~CONDITIONS.sunOnly]);
     for (const draw of [...this.#plan.draws, ...this.#plan.hiddenDraws()]) {
-      const sides = draw.bothSides ? [0, CONDITIONS.backFaces, CONDITIONS.frontFaces] : [0];
-      for (const side of sides) {
-        for (const lit of anyLights) this.#use({ ...frame, conditions: lit }, draw, side);
+      for (const step of [0, ...draw.steps ?? []]) {
+        for (const lit of anyLights) this.#use({ ...frame, conditions: lit }, draw, step);
       }
     }
   }
@@ -191,11 +203,13 @@ export class SceneRecorder implements PassState {
       const isDeformed = !!draw.batch.mesh.rig;
       if (last && !isDeformed) this.#bindLastVertices(frame, draw, mesh);
 
-      if (draw.bothSides) {
-        for (let k = 0; k < 2 * count; k++) {
-          if (isDeformed) this.#bindDeformed(frame, slots[first + (k >> 1)]);
-          this.#use(frame, draw, k & 1 ? CONDITIONS.frontFaces : CONDITIONS.backFaces);
-          pass.drawIndexed(indices, 1, 0, 0, first + (k >> 1));
+      if (draw.steps) {
+        for (let k = 0; k < count; k++) {
+          if (isDeformed) this.#bindDeformed(frame, slots[first + k]);
+          for (const step of draw.steps) {
+            this.#use(frame, draw, step);
+            pass.drawIndexed(indices, 1, 0, 0, first + k);
+          }
         }
         inUse = undefined;
         continue;
@@ -247,12 +261,12 @@ export class SceneRecorder implements PassState {
     } else pass.setVertexBuffer(2, buffers.vertices);
   }
 
-  #use(frame: Frame, draw: BatchDraw, side: number): void {
+  #use(frame: Frame, draw: BatchDraw, step: number): void {
     const { context, view, conditions } = frame;
     const { sources } = draw;
     const values: Record<string, unknown> = sources.length ? {} : NO_VALUES;
     for (let i = 0; i < sources.length; i++) values[sources[i].name] = this.#valueOf(frame, draw, sources[i]);
-    context.use(draw.shader(conditions | side), unchecked(values), orientationOf(draw, view));
+    context.use(draw.shader(conditions | step), unchecked(values), orientationOf(draw, view));
   }
 
   #valueOf(frame: Frame, draw: BatchDraw, source: Source): unknown {

@@ -22,3 +22,20 @@ export function viewUniform(view: View, { rows, ambient }: LightTable, hasRemain
     sun: color,
   };
 }
+
+/** Parallel rays have no focal length, so they blur as a view of 45° does. This is that length over half its height. */
+const STAND_IN_FOCUS = 2.414;
+
+/** The uniform of `pictureBehind`. `hasNeighbours` says that other views lie beside this one in the same picture. */
+export function refractionUniform(
+  { viewport, projection, eye }: View,
+  { awaitsSky, hasNeighbours }: { awaitsSky: boolean; hasNeighbours: boolean },
+): object {
+  const focus = eye[3] ? Math.abs(projection[5]) : STAND_IN_FOCUS;
+  return {
+    viewport,
+    focal_length: focus * viewport[3] / 2,
+    margin: hasNeighbours ? 3 : 0,
+    awaits_sky: Number(awaitsSky),
+  };
+}

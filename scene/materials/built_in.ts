@@ -6,9 +6,10 @@ import { SharedObjects } from "../../gpu/shared_objects.ts";
 import type { ShaderInfo } from "../../shaders/shader_info.ts";
 import type { Vec3 } from "../camera.ts";
 import { HOOKS, mistakeInHook } from "./hooks.ts";
-import { type MaterialMap, type ResolvedMap, resolveMap } from "./maps.ts";
+import { MAPS, type MaterialMap, type ResolvedMap, resolveMap, withSharedBindings } from "./maps.ts";
 import { type Material, MaterialState, type MaterialVariant, type RenderStates } from "./material.ts";
-import { numbersOf } from "./parameters.ts";
+import { type GlassOptions, mayBlockLight } from "./extensions/transmission.ts";
+import { numbersOf, valuesOf } from "./parameters.ts";
 import type { BuiltInProgram, MaterialKind } from "./program.ts";
 import { boundValues, valuesFor, valuesKey } from "./values.ts";
 
@@ -69,12 +70,20 @@ function alphaCovers({ alphaMode, alphaCutoff, states }: UnlitOptions): boolean 
 }
 
 function mapsOf(kind: MaterialKind, options: ShadedOptions): ResolvedMap[] {
-  return kind.maps.flatMap((name) => {
+  const kinds = [...kind.maps.map((name) => [name, MAPS[name]] as const), ...Object.entries(kind.moreMaps ?? {})];
+  const maps = kinds.flatMap(([name, mapKind]) => {
     const given = Reflect.get(options, name);
-    const map = given ? resolveMap(name, given, alphaCovers(options)) : [];
+    const map = given ? resolveMap(given, { name, kind: mapKind, alphaCovers: alphaCovers(options) }) : [];
     if (typeof map === "string") throw refuse(kind, map);
     return map;
   });
+  // The usual five always fit, and sharing would only make more shaders of them.
+  return kind.moreMaps ? withSharedBindings(maps) : maps;
+}
+
+function checked<Values>(kind: MaterialKind, valuesOrMistake: Values | string): Values {
+  if (typeof valuesOrMistake !== "string") return valuesOrMistake;
+  throw refuse(kind, `its ${valuesOrMistake} is wrong: colours need three finite numbers each, and factors one`);
 }
 
 function programOf(kind: MaterialKind, options: ShadedOptions, maps: readonly ResolvedMap[]): BuiltInProgram {
@@ -91,8 +100,9 @@ function programOf(kind: MaterialKind, options: ShadedOptions, maps: readonly Re
     alphaMode,
     fadesOut: alphaMode === "blend" && alphaCovers(options) && !states?.depthWrite && !states?.stencil,
     emissive: !!options.emissive && kind.maps.includes("emissiveMap"),
+    blocksLight: !kind.glass || !!surface || mayBlockLight(options as GlassOptions),
   };
-  const key = JSON.stringify([kind.name, features, HOOKS.map((hook) => options[hook] && idOf(options[hook]))]);
+  const key = JSON.stringify([idOf(kind), features, HOOKS.map((hook) => options[hook] && idOf(options[hook]))]);
   return cached(programs, key, () => {
     for (const hook of HOOKS) {
       const mistake = options[hook] !== undefined && mistakeInHook(hook, options[hook]);
@@ -103,12 +113,22 @@ function programOf(kind: MaterialKind, options: ShadedOptions, maps: readonly Re
   });
 }
 
+/** The values of a kind's own bindings. A dot keeps their names apart from any that a user's binding can have. */
+function ownValuesOf(maps: readonly ResolvedMap[], parameters: object | undefined): Record<string, unknown> {
+  const values: Record<string, unknown> = {};
+  const uniform: Record<string, object> = parameters ? { parameters } : {};
+  for (const { encoding: { name, textureOf, samplerOf }, texture, sampler, uvTransform } of maps) {
+    if (!textureOf) values[`.${name}`] = texture;
+    if (!samplerOf) values[`.${name}_sampler`] = sampler;
+    uniform[name] = uvTransform;
+  }
+  return maps.length || parameters ? { ...values, ".material_values": uniform } : values;
+}
+
 function variantOf(kind: MaterialKind, options: ShadedOptions, self: object): MaterialVariant {
   const { alphaMode, doubleSided, probe, order = 0 } = options;
-  const numbers = numbersOf(options);
-  if (typeof numbers === "string") {
-    throw refuse(kind, `its ${numbers} is wrong: colours need three finite numbers each, and factors one`);
-  }
+  const numbers = checked(kind, numbersOf(options));
+  const parameters = kind.parameters && checked(kind, valuesOf(kind.parameters, options));
   const maps = mapsOf(kind, options);
   const program = programOf(kind, options, maps);
   const states: RenderStates = {
@@ -117,18 +137,12 @@ function variantOf(kind: MaterialKind, options: ShadedOptions, self: object): Ma
     ...options.states,
   };
 
-  // A dot keeps the names of the maps' values apart from any that a user's binding can have.
-  const ofMaps: Record<string, unknown> = {};
-  for (const { encoding: { name }, texture, sampler, uvTransform } of maps) {
-    ofMaps[`.${name}`] = texture;
-    ofMaps[`.${name}_sampler`] = sampler;
-    ofMaps[".uv_transforms"] = { ...ofMaps[".uv_transforms"] as object, [name]: uvTransform };
-  }
+  const ofKind = ownValuesOf(maps, parameters);
   const ofHooks = options.values ? valuesFor(HOOKS.flatMap((hook) => options[hook] ?? []), options.values) : {};
 
   // A material with values of its own has draws of its own, so that new values need not move its objects.
   const own = Object.keys(ofHooks).length ? `${idOf(self)}${valuesKey(ofHooks, { withUniforms: false })}` : "";
-  const key = JSON.stringify([idOf(program), states, probe, order]) + valuesKey(ofMaps, { withUniforms: true }) + own;
+  const key = JSON.stringify([idOf(program), states, probe, order]) + valuesKey(ofKind, { withUniforms: true }) + own;
   return {
     key,
     hasOwnValues: !!own,
@@ -138,14 +152,17 @@ function variantOf(kind: MaterialKind, options: ShadedOptions, self: object): Ma
     numbers,
     probe,
     order,
-    ...boundValues({ ...ofHooks, ...ofMaps }),
+    ...boundValues({ ...ofHooks, ...ofKind }),
   };
 }
 
-/** Makes a material of a built-in kind. */
-export function builtInMaterial<Options extends UnlitOptions>(kind: MaterialKind, options: Options): Material<Options> {
+/** Makes a material of a built-in kind, which may follow from its options. */
+export function builtInMaterial<Options extends UnlitOptions>(
+  kind: MaterialKind | ((options: Options) => MaterialKind),
+  options: Options,
+): Material<Options> {
   return new MaterialState<Options>(options, {
-    variantOf: (options, self) => variantOf(kind, options, self),
+    variantOf: (options, self) => variantOf(typeof kind === "function" ? kind(options) : kind, options, self),
     merge(options, changes) {
       const values = changes.values && { values: Object.freeze({ ...options.values, ...changes.values }) };
       return { ...options, ...changes, ...values };

@@ -4,7 +4,7 @@ import { formatInfo } from "../../gpu/formats.ts";
 import type { TextureData } from "../../gpu/texture_data.ts";
 import type { Sampler } from "../../shaders/bindings.ts";
 import type { Value } from "../../shaders/struct.ts";
-import { type GraphTexture, isGraphResource } from "../graph_resource.ts";
+import { type GraphTexture, isGraphResource, resourceKey } from "../graph_resource.ts";
 import { MAX_ANISOTROPIC_TAPS } from "./shader/anisotropic.wgsl.ts";
 import { BoundImage, isImage } from "./values.ts";
 
@@ -29,21 +29,34 @@ export type MaterialMap = TextureData | GraphTexture | {
   readonly offset?: readonly [number, number];
 };
 
-/** A part of a `Point` that a pass may want or do without. */
-export type Attribute = "albedo" | "alpha" | "normal" | "material" | "emissive";
+/** A part of a `Point` that a pass may want or do without; how much light goes through it; or all else that lights it. */
+export type Attribute = "albedo" | "alpha" | "normal" | "material" | "emissive" | "transmission" | "light";
 
-interface MapKind {
-  readonly srgb: boolean;
+/** What a map is for. */
+export interface MapKind {
+  /** `"either"` if only its alpha counts, which is the same both ways. */
+  readonly srgb: boolean | "either";
   readonly feeds: readonly Attribute[];
+  /** Its texel is a vector, `bump`. `slope` is that vector's X and Y in the mesh's tangent `frame`. */
+  readonly inTangentSpace?: boolean;
   /** WGSL that applies `texel` to the point `p`, given the material's numbers `m`. */
   readonly apply: string;
 }
 
-/** In the order in which they are applied. The normal map's texel is decoded first, to a normal in the world. */
+/** Those that several kinds of material have. */
 export const MAPS = {
   colorMap: { srgb: true, feeds: ["albedo", "alpha"], apply: "p.albedo *= texel.rgb; p.alpha *= texel.a;" },
-  normalMap: { srgb: false, feeds: ["normal"], apply: "p.normal = texel.xyz;" },
-  metallicRoughnessMap: { srgb: false, feeds: ["material"], apply: "p.metallic *= texel.b; p.roughness *= texel.g;" },
+  normalMap: {
+    srgb: false,
+    feeds: ["normal"],
+    inTangentSpace: true,
+    apply: "p.normal = safe_normalize(frame * vec3f(slope * m.normal_scale, bump.z));",
+  },
+  metallicRoughnessMap: {
+    srgb: false,
+    feeds: ["material", "transmission"],
+    apply: "p.metallic *= texel.b; p.roughness *= texel.g;",
+  },
   occlusionMap: { srgb: false, feeds: ["material"], apply: "p.occlusion = mix(1, texel.r, m.occlusion_strength);" },
   emissiveMap: { srgb: true, feeds: ["emissive"], apply: "p.emissive *= texel.rgb;" },
 } as const satisfies Record<string, MapKind>;
@@ -52,14 +65,18 @@ export type MapName = keyof typeof MAPS;
 
 /** How a map's texels have to be decoded. */
 export interface MapEncoding {
-  readonly name: MapName;
+  /** The option that gives it. */
+  readonly name: string;
+  /** The earlier maps whose texture and sampler it binds in place of its own. */
+  readonly textureOf?: string;
+  readonly samplerOf?: string;
   /** Its colour has to be divided by its alpha. */
   readonly premultiplied?: boolean;
   /** It holds only a normal's X and Y. */
   readonly twoChannels?: boolean;
   /** It holds a normal as it is, not moved into the range from 0 to 1. */
   readonly signed?: boolean;
-  /** It is a normal map on the second UV set. */
+  /** It is in tangent space, on the second UV set. */
   readonly secondUvs?: boolean;
   /** Set if above 1. */
   readonly anisotropicTaps?: number;
@@ -76,6 +93,7 @@ export const UV_TRANSFORM = {
 
 /** A map, worked out. */
 export interface ResolvedMap {
+  readonly kind: MapKind;
   readonly encoding: MapEncoding;
   readonly texture: BoundImage | GraphTexture;
   readonly sampler: Sampler | undefined;
@@ -101,7 +119,7 @@ function uvTransformOf({ uvSet, scale = [1, 1], rotation = 0, offset = [0, 0] }:
 }
 
 function mistakeIn(
-  name: MapName,
+  name: string,
   { image, scale = [1, 1], rotation = 0, offset = [0, 0], anisotropicTaps = 1 }: LongForm,
 ): string | undefined {
   const isTexture = isGraphResource(image) && image.kind === "texture";
@@ -127,11 +145,18 @@ function isSampledPremultiplied(image: TextureData | GraphTexture): boolean {
   return /^(rgba|bgra|rgb10a2)/.test(image.format) && (!stored || stored === image);
 }
 
+/** What a material wants of a map. */
+interface MapUse {
+  readonly name: string;
+  readonly kind: MapKind;
+  readonly alphaCovers: boolean;
+}
+
 /**
  * Works out a map, or says what is wrong with it. Where `alphaCovers`, a colour map is filtered premultiplied, as a
  * target already is, so that the colour of what is not there tints nothing.
  */
-export function resolveMap(name: MapName, map: MaterialMap, alphaCovers: boolean): ResolvedMap | string {
+export function resolveMap(map: MaterialMap, { name, kind, alphaCovers }: MapUse): ResolvedMap | string {
   const long: LongForm = typeof map === "object" && "image" in map ? map : { image: map };
   const mistake = mistakeIn(name, long);
   if (mistake) return mistake;
@@ -139,13 +164,34 @@ export function resolveMap(name: MapName, map: MaterialMap, alphaCovers: boolean
   const { image, sampler, anisotropicTaps = 1 } = long;
   const { format } = image;
   let encoding: MapEncoding = { name };
-  if (name === "normalMap") {
+  if (kind.inTangentSpace) {
     const twoChannels = /^(rg(8|16|32)|bc5|eac-rg11)/.test(format);
     encoding = { name, twoChannels, signed: format.endsWith("snorm"), secondUvs: !!long.uvSet };
   }
   if (name === "colorMap" && alphaCovers) encoding = { name, premultiplied: isSampledPremultiplied(image) };
   if (anisotropicTaps > 1) encoding = { ...encoding, anisotropicTaps };
   const premultiply = encoding.premultiplied;
-  const texture = isImage(image) ? new BoundImage({ image, srgb: MAPS[name].srgb, premultiply }) : image;
-  return { encoding, texture, sampler, uvTransform: uvTransformOf(long) };
+  const texture = isImage(image) ? new BoundImage({ image, srgb: kind.srgb === true, premultiply }) : image;
+  return { kind, encoding, texture, sampler, uvTransform: uvTransformOf(long) };
+}
+
+function canShareTexture(map: ResolvedMap, { texture: theirs }: ResolvedMap): boolean {
+  const own = map.texture;
+  if (own instanceof BoundImage && theirs instanceof BoundImage) {
+    if (own.image !== theirs.image) return false;
+    return map.kind.srgb === "either" || (own.srgb === theirs.srgb && !own.premultiply === !theirs.premultiply);
+  }
+  return isGraphResource(own) && isGraphResource(theirs) && resourceKey(own) === resourceKey(theirs);
+}
+
+/** Has maps that use one image bind it once, and likewise one sampler. A shader may have as few as 16 of each. */
+export function withSharedBindings(maps: readonly ResolvedMap[]): ResolvedMap[] {
+  const samplers = maps.map(({ sampler = "repeat" }) => JSON.stringify(sampler));
+  const shared: ResolvedMap[] = [];
+  maps.forEach((map, i) => {
+    const textureOf = shared.find((other) => !other.encoding.textureOf && canShareTexture(map, other))?.encoding.name;
+    const samplerOf = shared.find((_, k) => samplers[k] === samplers[i])?.encoding.name;
+    shared.push({ ...map, encoding: { ...map.encoding, textureOf, samplerOf } });
+  });
+  return shared;
 }

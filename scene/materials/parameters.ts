@@ -8,7 +8,12 @@ interface Parameter {
   readonly initial: number | readonly number[];
   /** Whether it is clamped to the range from 0 to 1. */
   readonly unit?: boolean;
+  /** What a shader gets for a number, if not that itself. */
+  readonly stored?: (given: number) => number;
 }
+
+/** Some parameters, by WGSL name. */
+export type Parameters = Readonly<Record<string, Parameter>>;
 
 /** By WGSL name. All kinds of material share one row, so that any shader can read any object's. */
 const PARAMETERS = {
@@ -21,29 +26,43 @@ const PARAMETERS = {
   roughness: { option: "roughness", type: "f32", initial: 0.5, unit: true },
   normal_scale: { option: "normalScale", type: "f32", initial: 1 },
   occlusion_strength: { option: "occlusionStrength", type: "f32", initial: 1 },
-} as const satisfies Record<string, Parameter>;
+} as const satisfies Parameters;
 
-const LIST: [string, Parameter][] = /* @__PURE__ */ Object.entries(PARAMETERS);
+/** The struct that holds some parameters. */
+export function structOf(parameters: Parameters): Record<string, Parameter["type"]> {
+  return Object.fromEntries(Object.entries(parameters).map(([name, { type }]) => [name, type]));
+}
 
 /** The struct of a material's numbers. */
 export type MaterialRow = { readonly [Name in keyof typeof PARAMETERS]: typeof PARAMETERS[Name]["type"] };
 
 /** That struct. */
-export const MATERIAL_ROW =
-  /* @__PURE__ */ (() => Object.fromEntries(LIST.map(([name, { type }]) => [name, type])) as MaterialRow)();
+export const MATERIAL_ROW = /* @__PURE__ */ structOf(PARAMETERS) as MaterialRow;
 
 /** A material's numbers. */
 export type Numbers = Value<MaterialRow>;
 
-/** The numbers for some options, or the name of an option that is wrong. A colour may leave out its alpha. */
-export function numbersOf(options: object): Numbers | string {
+function numberOf(given: number, { unit, stored }: Parameter): number {
+  const number = stored && typeof given === "number" ? stored(given) : given;
+  return unit && Number.isFinite(number) ? Math.min(1, Math.max(0, number)) : number;
+}
+
+/** The values of some parameters, or the name of an option that is wrong. A colour may leave out its alpha. */
+export function valuesOf(parameters: Parameters, options: object): Record<string, number | number[]> | string {
   const numbers: Record<string, number | number[]> = {};
-  for (const [name, { option, initial, unit }] of LIST) {
+  for (const name in parameters) {
+    const parameter = parameters[name];
+    const { option, initial } = parameter;
     const given = Reflect.get(options, option) ?? initial;
-    const value = typeof initial === "number" ? [given] : initial.map((x, i) => i < 3 ? given[i] : given[i] ?? x);
+    const list = typeof initial === "number" ? [given] : initial.map((x, i) => i < 3 ? given[i] : given[i] ?? x);
+    const value = list.map((x) => numberOf(x, parameter));
     if (!value.every(Number.isFinite)) return option;
-    if (typeof initial !== "number") numbers[name] = value;
-    else numbers[name] = unit ? Math.min(1, Math.max(0, given)) : given;
+    numbers[name] = typeof initial === "number" ? value[0] : value;
   }
-  return numbers as unknown as Numbers;
+  return numbers;
+}
+
+/** The same for the row that all materials have. */
+export function numbersOf(options: object): Numbers | string {
+  return valuesOf(PARAMETERS, options) as Numbers | string;
 }

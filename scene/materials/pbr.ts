@@ -1,11 +1,12 @@
 import { pbrBrdf } from "../../shaders/lib/brdf.wgsl.ts";
 import { builtInMaterial, type ShadedOptions } from "./built_in.ts";
+import { extendedKind, type PbrExtensionOptions } from "./extended_pbr.ts";
 import type { MaterialMap } from "./maps.ts";
 import type { Material } from "./material.ts";
 import type { LightSources, MaterialKind } from "./program.ts";
 
 /** Describes a glTF metallic-roughness material. */
-export interface PbrOptions extends ShadedOptions {
+export interface PbrOptions extends ShadedOptions, PbrExtensionOptions {
   /** From 0 to 1. Default 0. */
   readonly metallic?: number;
   /** From 0 to 1. Default 0.5. */
@@ -43,7 +44,17 @@ const PBR: MaterialKind = {
     ${sources.forEachLight("pbr_direct(p, light)")}`,
 };
 
-/** glTF's metallic-roughness material, lit by the scene's lights and the pass's `environment`. */
+/**
+ * glTF's metallic-roughness material with its extensions, lit by the scene's lights and the pass's `environment`.
+ *
+ * @example
+ * ```ts
+ * import { pbrMaterial } from "@passgraph/core";
+ *
+ * const glass = pbrMaterial({ roughness: 0, transmission: 1, thickness: 0.2, ior: 1.52 });
+ * const paint = pbrMaterial({ color: [0.6, 0, 0], metallic: 0.5, clearcoat: 1 });
+ * ```
+ */
 export function pbrMaterial(options: PbrOptions = {}): Material<PbrOptions> {
-  return builtInMaterial(PBR, options);
+  return builtInMaterial((now) => extendedKind(PBR, now), options);
 }

@@ -4,7 +4,8 @@
  */
 
 import type { ShaderInfo } from "../../shaders/shader_info.ts";
-import type { MapEncoding, MapName } from "./maps.ts";
+import type { MapEncoding, MapKind, MapName } from "./maps.ts";
+import type { Parameters } from "./parameters.ts";
 
 /** What a kind of material is lit with, in one pass. */
 export interface LightSources {
@@ -22,10 +23,43 @@ export interface LightSources {
   forEachLight(expression: string): string;
 }
 
+/**
+ * What a pass does with a material that has transmission. Without a role, it is a surface like any other.
+ *
+ * - `"solid parts"` and `"blocking parts"` keep the points that let no light through, and those that stop at least half.
+ * - `"nearest"` keeps all but those that alpha has faded by more than half.
+ * - `"refracting"` shows the picture behind it.
+ * - `"tinting"` and then `"covering"` blend it onto what lies behind: one filters that light, and one adds its own.
+ */
+export type GlassRole = "solid parts" | "blocking parts" | "nearest" | "refracting" | "tinting" | "covering";
+
+/** What else a kind's WGSL may ask for. The functions give WGSL, and cost nothing unless they are called. */
+export interface SurfaceInputs {
+  readonly glass: GlassRole | undefined;
+  /** Whether the pass will multiply its colour by its alpha. */
+  readonly blendsByAlpha: boolean;
+  hasMap(name: string): boolean;
+  /** 1 on a front face, and -1 on a back one. */
+  side(): string;
+  /** The matrix of the mesh's tangent, bitangent and normal. */
+  tangentFrame(): string;
+  /** What the object's transform multiplies a thickness by. */
+  scaleAlongNormal(): string;
+}
+
 /** A built-in kind of material. Its WGSL works on the point `p`, and finds the material's numbers in `m`. */
 export interface MaterialKind {
   readonly name: string;
   readonly maps: readonly MapName[];
+  /** Maps and numbers that only this kind has. The numbers are a uniform and not in the scene's table: `e` in its WGSL. */
+  readonly moreMaps?: Readonly<Record<string, MapKind>>;
+  readonly parameters?: Parameters;
+  /** Set if it has transmission. Its `shade` then declares `opacity`, the alpha of its colour. */
+  readonly glass?: {
+    /** WGSL for the most of the light on a point that goes through. */
+    readonly share: string;
+    readonly isVolume: boolean;
+  };
   /** Sets what it has besides `albedo` and `alpha`, before the maps are applied. */
   readonly surface: string;
   /** What it needs of an environment: none, a cube to reflect, or light if there is any. */
@@ -33,7 +67,9 @@ export interface MaterialKind {
   /** The pieces that `shade` needs, apart from the environment's. */
   readonly include?: readonly ShaderInfo[];
   /** Adds to `radiance` what the point sends to the eye, apart from `emissive`. */
-  shade(sources: LightSources): string;
+  shade(sources: LightSources, inputs: SurfaceInputs): string;
+  /** Changes the point once it is lit, for the pass's outputs. */
+  readonly beforeOutputs?: string;
 }
 
 /** The parts of a built-in material that its user has replaced. Each piece declares a function of the same name. */
@@ -51,6 +87,8 @@ export interface BuiltInProgram {
   /** Whether it draws nothing at all where its alpha is 0. */
   readonly fadesOut: boolean;
   readonly emissive: boolean;
+  /** Whether any of its points may stop at least half of the light. Only clear glass has none. */
+  readonly blocksLight: boolean;
   readonly hooks: Hooks;
   readonly environment: MaterialKind["environment"];
   /** Whether its vertices stay within the mesh's bounds. */
@@ -66,3 +104,8 @@ export interface CustomProgram {
 }
 
 export type MaterialProgram = BuiltInProgram | CustomProgram;
+
+/** What a program has of transmission, if any. */
+export function glassOf(program: MaterialProgram | undefined): MaterialKind["glass"] {
+  return program && "kind" in program ? program.kind.glass : undefined;
+}

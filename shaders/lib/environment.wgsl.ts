@@ -78,9 +78,13 @@ fn specular_light(p: Point, ray: vec3f, roughness: f32) -> vec3f {
 // A rough surface's lobe leans from the mirror direction toward the normal.
 fn specular_ray(p: Point) -> vec3f { return mix(reflect(-p.to_eye, p.normal), p.normal, p.roughness * p.roughness); }
 
+fn tabled_dfg(n_dot_v: f32, roughness: f32) -> vec2f {
+  return textureSampleLevel(environment_brdf, environment_sampler, vec2f(n_dot_v, roughness), 0).rg;
+}
+
 // The split-sum approximation. Light that has bounced more than once among the facets counts as diffuse.
 fn pbr_indirect(p: Point, specular: vec3f, diffuse: vec3f) -> vec3f {
-  let dfg = textureSampleLevel(environment_brdf, environment_sampler, vec2f(dot(p.normal, p.to_eye), p.roughness), 0).rg;
+  let dfg = tabled_dfg(dot(p.normal, p.to_eye), p.roughness);
   let f0 = vec3f(DIELECTRIC_F0);
   let coat = single_scattering(f0, dfg);
   let metal = single_scattering(p.albedo, dfg);

@@ -39,10 +39,10 @@ Deno.test("a file that is no glTF 2.0 is refused for what it is", async () => {
 });
 
 Deno.test("a required extension that we lack is refused by name, and an optional one is ignored", async () => {
-  const g = new Gltf(), quad = g.quad(), materials = [{ extensions: { KHR_materials_sheen: {} } }];
+  const g = new Gltf(), quad = g.quad(), materials = [{ extensions: { EXT_materials_unheard_of: {} } }];
   await loadModel(g.file(quad, { materials }));
-  const file = g.file(quad, { materials, extensionsRequired: ["KHR_materials_sheen", "KHR_materials_unlit"] });
-  await refused(loadModel(file), "unsupported", /requires "KHR_materials_sheen", which/);
+  const file = g.file(quad, { materials, extensionsRequired: ["EXT_materials_unheard_of", "KHR_materials_unlit"] });
+  await refused(loadModel(file), "unsupported", /requires "EXT_materials_unheard_of", which/);
 });
 
 Deno.test("a model that contradicts itself is refused", async () => {

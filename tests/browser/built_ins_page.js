@@ -186,6 +186,24 @@ function* graphs() {
     };
     yield [`shadows and bounce ${samples}`, [frame], [light, ...lighting, scenePass(view)], bounce.frames];
   }
+  // Every extension, with as many varyings as a material can have; and glass in each of its roles, behind a prepass.
+  const layers = { clearcoat: 1, sheenColor: [1, 1, 1], iridescence: 1, anisotropy: 1, diffuseTransmission: 1 };
+  const layerMaps = { clearcoatNormalMap: image, anisotropyMap: image, specularGlossinessMap: image };
+  const volume = { transmission: 1, thickness: 1, dispersion: 1, specularIntensityMap: image };
+  const layered = new Scene();
+  layered.add({ mesh: box, material: core.pbrMaterial({ ...layers, ...layerMaps }) });
+  layered.add({ mesh: colored, material: core.pbrMaterial({ ...maps, ...hooks, ...volume, alphaMode: "mask" }) });
+  {
+    const at = (name, format) => flat(name, format, { samples: 4 });
+    const target = at("frame"), velocity = at("velocity"), depth = at("depth", "depth32float");
+    const lighting = [{ piece: { source: hooks.shadow.source, include: [core.viewData] } }];
+    const view = { scene: layered, camera, depth };
+    yield ["extensions", [target, velocity], [
+      light,
+      scenePass(view),
+      core.scenePasses({ ...view, target, depth: depth.next(), outputs: { velocity }, environment: light, lighting }),
+    ]];
+  }
   yield ["deferred lighting", [target], [
     light,
     core.fullscreenPass("light", {

@@ -8,7 +8,7 @@ import { Built, DEFORMABLE, HOOKS, isCustom, type Recipe, takesLights, type Thin
 import { random } from "./stage.ts";
 
 const STEPS = Number(Deno.env.get("PROOF_RUNS") ?? 100), SEED = Number(Deno.env.get("PROOF_SEED") ?? 1);
-const STEPS_A_WORLD = 50, MATERIALS = 7;
+const STEPS_A_WORLD = 50, MATERIALS = 7, PBR_MATERIAL = 2;
 
 type Triple = [number, number, number];
 
@@ -86,8 +86,8 @@ async function run(device: GPUDevice, seed: number, steps: number, light?: World
   const onOne = (edit: (thing: Thing, object: pg.SceneObject) => unknown) => () =>
     live.objects.size && edit(...pick([...live.objects]));
   const someThings = () => world.things.filter(() => often(0.3));
-  function restyle(changes: Recipe) {
-    const i = below(MATERIALS), given = isCustom(i) ? { params: { color: color() } } : changes;
+  function restyle(changes: Recipe, i = below(MATERIALS)) {
+    const given = isCustom(i) ? { params: { color: color() } } : changes;
     if ("shadow" in given && !takesLights(i)) return;
     Object.assign(world.recipes[i], given);
     live.materials[i].set(live.optionsOf(given));
@@ -178,6 +178,10 @@ async function run(device: GPUDevice, seed: number, steps: number, light?: World
         order: below(2),
         states: pick([undefined, { blend: "multiply" }, { blend: "additive" }, { alphaToCoverage: true }]),
       }),
+    glass: () =>
+      restyle({ transmission: pick([0, 0.4, 1, 1]), thickness: pick([0, 1]), ior: 1 + next() }, PBR_MATERIAL),
+    coats: () =>
+      restyle({ clearcoat: pick([0, next()]), sheenColor: pick([undefined, color().slice(0, 3)]) }, PBR_MATERIAL),
     hook: () =>
       restyle(pick(Object.entries(HOOKS).flatMap(([name, piece]) => [{ [name]: piece }, { [name]: undefined }]))),
     values: () => restyle({ values: { amount: { x: next() } } }),

@@ -1,16 +1,21 @@
 import type { Binding } from "../../../shaders/bindings.ts";
 import { environmentLight, reflection } from "../../../shaders/lib/environment.wgsl.ts";
-import { type Attribute, type MapEncoding, MAPS, UV_TRANSFORM } from "../maps.ts";
-import { MATERIAL_ROW, type MaterialRow } from "../parameters.ts";
-import type { BuiltInProgram, Hooks } from "../program.ts";
+import type { Struct } from "../../../shaders/struct.ts";
+import { type Attribute, type MapEncoding, type MapKind, type MapName, MAPS, UV_TRANSFORM } from "../maps.ts";
+import { forTarget } from "../material.ts";
+import { MATERIAL_ROW, type MaterialRow, structOf } from "../parameters.ts";
+import type { BuiltInProgram, Hooks, SurfaceInputs } from "../program.ts";
 import { anisotropicFilter } from "./anisotropic.wgsl.ts";
 import { coverageFunctions } from "./coverage.wgsl.ts";
-import { derivedTangent } from "./tangent.wgsl.ts";
+import { tangentFunctions } from "./tangent.wgsl.ts";
 import { lightSources } from "./light_sources.ts";
 import type { Module } from "./namespace.ts";
 import type { MaterialStages, ShaderWriter, Wanted } from "./writer.ts";
 
-const EVERYTHING: readonly Attribute[] = ["albedo", "alpha", "normal", "material", "emissive"];
+const WHOLE_POINT: readonly Attribute[] = ["albedo", "alpha", "normal", "material", "emissive"];
+
+/** The most of its light that a point of glass may let through, and still be drawn in a role. */
+const MOST_TRANSMITTED: Readonly<Record<string, number>> = { "solid parts": 0.002, "blocking parts": 0.5 };
 
 /** The most that a half float holds. */
 const HALF_MAX = 65504;
@@ -34,7 +39,6 @@ export class BuiltInStages implements MaterialStages {
     this.#program = program;
     this.#role = role;
     this.#toCoverage = toCoverage;
-    for (const piece of program.kind.include ?? []) writer.names.include(piece);
   }
 
   /** A hook joins the shader only once it is asked for, and its bindings with it. */
@@ -59,67 +63,93 @@ export class BuiltInStages implements MaterialStages {
     return "vec4f()";
   }
 
+  #mapKind({ name }: MapEncoding): MapKind {
+    return this.#program.kind.moreMaps?.[name] ?? MAPS[name as MapName];
+  }
+
+  /** A condition under which a point of glass is not drawn in this pass, if there is any. */
+  #leavesOutGlass(): string | undefined {
+    const { kind: { glass }, alphaMode } = this.#program;
+    const role = this.#writer.request.glass;
+    if (!glass || !role) return undefined;
+    if (role === "nearest") return alphaMode === "blend" ? "p.alpha < 0.5" : undefined;
+    return role in MOST_TRANSMITTED ? `${glass.share} > ${MOST_TRANSMITTED[role]}` : undefined;
+  }
+
   fragment({ color, outputs }: Wanted): string {
-    const { alphaMode, fadesOut } = this.#program;
+    const { kind, alphaMode, fadesOut } = this.#program;
     const writer = this.#writer;
     const cuts = alphaMode === "mask" || this.#toCoverage;
     const isOverridden = this.#role === "own" && !!writer.request.overrideMaterial;
     const dropsClearParts = fadesOut && (outputs.includes("id") || isOverridden);
-    const attributes = color ? [...EVERYTHING] : EVERYTHING.filter((attribute) => outputs.includes(attribute));
+    const leavesOutGlass = this.#leavesOutGlass();
+    const attributes = WHOLE_POINT.filter((attribute) => color || outputs.includes(attribute));
     const isLookedAt = attributes.length > 0;
+    if (color) attributes.push("transmission", "light");
+    if (leavesOutGlass) attributes.push(writer.request.glass === "nearest" ? "alpha" : "transmission");
     if (cuts || dropsClearParts || attributes.includes("albedo")) attributes.push("alpha");
 
     // The hook may make any attribute from any other.
     const hook = this.#hook("surface");
     const hookSetsAlpha = !!hook && attributes.includes("alpha") && writer.mayChangeAlpha(hook, "surface");
-    const runsHook = hook && (isLookedAt || hookSetsAlpha || writer.hasEffects(hook, "surface"));
+    const hookShapesHoles = hookSetsAlpha || attributes.includes("transmission");
+    const runsHook = hook && (isLookedAt || hookShapesHoles || writer.hasEffects(hook, "surface"));
     const needsFaceNormal = outputs.includes("faceNormal") || (color && !!writer.request.lighting);
     const needsNormalStep = this.#program.environment === "light" && attributes.includes("material");
     if (!attributes.length && !runsHook && !needsFaceNormal) return "";
-    const maps = this.#program.maps.filter(({ name }) =>
-      runsHook || MAPS[name].feeds.some((attribute) => attributes.includes(attribute))
+    if (runsHook) attributes.push(...WHOLE_POINT);
+    const maps = this.#program.maps.filter((map) =>
+      this.#mapKind(map).feeds.some((attribute) => attributes.includes(attribute))
     );
     const bound = this.#bind(maps);
 
     const statements = [
+      kind.parameters ? `var e = ${writer.use(bound!, "material_values")}.parameters;` : "",
       this.#basePoint(),
       needsFaceNormal ? writer.io.setFaceNormal : "",
       needsNormalStep ? writer.io.setNormalStep : "",
       ...maps.map((map) => this.#applyMap(map, bound!, { hookSetsAlpha })),
-      `p.normal *= select(-1.0, 1.0, ${writer.io.builtin("fragment", "front_facing", "bool")});`,
+      `p.normal *= ${this.#side()};`,
     ];
     if (runsHook) {
-      const surface = isLookedAt || hookSetsAlpha
+      const surface = isLookedAt || hookShapesHoles
         ? writer.use(hook, "surface", isLookedAt ? "required" : "optional")
         : writer.useForHoles(hook, "surface");
       statements.push(`p = ${surface}(${writer.io.surface}, p);`, "p.normal = safe_normalize(p.normal);");
     }
     if (cuts) statements.push(this.#cut());
     if (dropsClearParts) statements.push("if (p.alpha <= 0) { coverage = 0; }");
-    writer.hasHoles ||= cuts || dropsClearParts;
+    if (leavesOutGlass) statements.push(`if (${leavesOutGlass}) { coverage = 0; }`);
+    writer.hasHoles ||= cuts || dropsClearParts || !!leavesOutGlass;
     statements.push(alphaMode === "blend" ? "p.alpha = saturate(p.alpha);" : "p.alpha = 1;");
     if (color) statements.push(this.#shade());
+    if (outputs.length && kind.beforeOutputs) statements.push(kind.beforeOutputs);
 
     const usesAlpha = cuts || dropsClearParts || alphaMode === "blend" || !!runsHook;
     const code = statements.join("\n    ");
     return `${this.#numbers(code, bound, { usesAlpha })}\n    ${code}`;
   }
 
-  /** The bindings of some maps; and for an override, of its numbers, which have no row in the scene. */
+  /** The bindings of some maps and of the kind's parameters; and for an override, of its numbers, which have no row. */
   #bind(maps: readonly MapEncoding[]): Module | undefined {
+    const { parameters } = this.#program.kind;
     const bindings: Record<string, Binding> = {};
-    for (const { name } of maps) {
-      bindings[name] = { texture: "2d" };
-      bindings[`${name}_sampler`] = { sampler: "repeat" };
+    const uniform: Record<string, Struct> = parameters ? { parameters: structOf(parameters) } : {};
+    for (const { name, textureOf = name, samplerOf = name } of maps) {
+      bindings[textureOf] = { texture: "2d" };
+      bindings[`${samplerOf}_sampler`] = { sampler: "repeat" };
+      uniform[name] = UV_TRANSFORM;
     }
-    if (maps.length) {
-      bindings.uv_transforms = { uniform: Object.fromEntries(maps.map(({ name }) => [name, UV_TRANSFORM])) };
-    }
+    if (maps.length || parameters) bindings.material_values = { uniform };
     if (this.#role === "override") bindings.numbers = { uniform: MATERIAL_ROW };
     if (!Object.keys(bindings).length) return undefined;
     return this.#writer.register(this.#writer.names.add({ name: "maps", source: "", bindings }), this.#role, {
       prefix: ".",
     });
+  }
+
+  #side(): string {
+    return `select(-1.0, 1.0, ${this.#writer.io.builtin("fragment", "front_facing", "bool")})`;
   }
 
   /** Declares `m`. The numbers that `code` uses are looked up for each vertex, which costs less than for each pixel. */
@@ -155,11 +185,12 @@ export class BuiltInStages implements MaterialStages {
   }
 
   #applyMap(map: MapEncoding, bound: Module, { hookSetsAlpha }: { hookSetsAlpha: boolean }): string {
-    const { name } = map;
+    const { name, textureOf = name, samplerOf = name } = map;
+    const { inTangentSpace, apply } = this.#mapKind(map);
     const writer = this.#writer;
     const { io } = writer;
-    const [texture, sampler] = [name, `${name}_sampler`].map((binding) => writer.use(bound, binding));
-    const transform = `${writer.use(bound, "uv_transforms")}.${name}`;
+    const [texture, sampler] = [textureOf, `${samplerOf}_sampler`].map((binding) => writer.use(bound, binding));
+    const transform = `${writer.use(bound, "material_values")}.${name}`;
     const { uvs } = io;
     const uvsInside = io.centroid("uvs", "vec4f", "vec4f(s.uv, s.uv1)");
     let sample = uvs === uvsInside
@@ -175,33 +206,33 @@ export class BuiltInStages implements MaterialStages {
       let dv = dpdy(${uvs} * ${transform}.matrix);
       var texel = ${sample};
       ${map.premultiplied ? "texel = vec4f(texel.rgb / max(texel.a, 1e-4), texel.a);" : ""}
-      ${name === "normalMap" ? this.#decodeNormal(map, transform) : ""}
+      ${inTangentSpace ? this.#decodeVector(map, transform) : ""}
       ${
       name === "colorMap" && this.#program.alphaMode === "mask"
         ? this.#cutShrunkMap(texture, sampler, hookSetsAlpha)
         : ""
     }
-      ${MAPS[name].apply}
+      ${apply}
     }`;
   }
 
-  /**
-   * Takes `texel` to a normal in the world. As MikkTSpace has it, the frame is used as it was interpolated, since that is
-   * what the map was baked against. The map's own tangent follows its UV transform.
-   */
-  #decodeNormal({ twoChannels, signed, secondUvs }: MapEncoding, transform: string): string {
-    const { io, request } = this.#writer;
+  /** As MikkTSpace has it, the frame is used as it was interpolated, since that is what maps are baked against. */
+  #tangentFrame({ secondUvs }: Pick<MapEncoding, "secondUvs"> = {}): string {
+    const { io, names, request } = this.#writer;
+    names.include(tangentFunctions);
     const tangent = secondUvs && request.deriveTangents
       ? `derived_tangent(${io.relative}, ${io.uvs}.zw, normal)`
       : io.centroid("tangent", "vec4f", "s.tangent");
-    if (secondUvs) this.#writer.names.include(derivedTangent);
-    return /* wgsl */ `var bump = ${signed ? "texel.xyz" : "texel.xyz * 2 - 1"};
-      ${twoChannels ? "bump.z = sqrt(saturate(1 - dot(bump.xy, bump.xy)));" : ""}
-      let tangent = ${tangent};
-      let frame = mat3x3f(tangent.xyz, cross(normal, tangent.xyz) * tangent.w, normal);
+    return `tangent_frame(normal, ${tangent})`;
+  }
+
+  /** Declares `bump`, `slope` and `frame`. The map's own tangent follows its UV transform. */
+  #decodeVector(map: MapEncoding, transform: string): string {
+    return /* wgsl */ `var bump = ${map.signed ? "texel.xyz" : "texel.xyz * 2 - 1"};
+      ${map.twoChannels ? "bump.z = sqrt(saturate(1 - dot(bump.xy, bump.xy))); texel.b = 1;" : ""}
+      let frame = ${this.#tangentFrame(map)};
       let u = ${transform}.tangent;
-      let slope = (u.xy * bump.x + vec2f(-u.y, u.x) * u.z * bump.y) * m.normal_scale;
-      texel = vec4f(safe_normalize(frame * vec3f(slope, bump.z)), 1);`;
+      let slope = u.xy * bump.x + vec2f(-u.y, u.x) * u.z * bump.y;`;
   }
 
   #edge(alpha: string, cutoff: string): string {
@@ -235,6 +266,18 @@ export class BuiltInStages implements MaterialStages {
     return `coverage *= ${this.#edge("p.alpha", "m.alpha_cutoff")};`;
   }
 
+  #inputs(): SurfaceInputs {
+    const { io, request } = this.#writer;
+    return {
+      glass: request.glass,
+      blendsByAlpha: forTarget(request.states.blend, 0) === "alpha",
+      hasMap: (wanted) => this.#program.maps.some(({ name }) => name === wanted),
+      side: () => this.#side(),
+      tangentFrame: () => this.#tangentFrame(),
+      scaleAlongNormal: () => io.varying("scale", "f32", "length((transforms[mesh.object] * s.normal).xyz)"),
+    };
+  }
+
   #shade(): string {
     const { kind } = this.#program;
     const { names, io, request } = this.#writer;
@@ -242,9 +285,10 @@ export class BuiltInStages implements MaterialStages {
     if (hasEnvironment) names.include(kind.environment === "light" ? environmentLight : reflection);
     io.results.set("color_0", "@location(0) color_0: vec4f");
     const shadowHook = this.#hook("shadow");
+    const alpha = kind.glass ? "opacity" : "p.alpha";
     return /* wgsl */ `${request.lighting ? "p = lighting_prepare(p);" : ""}
     var radiance = p.emissive;
-    ${kind.shade(lightSources(this.#writer, { hasEnvironment, shadowHook }))}
-    out.color_0 = vec4f(${request.fullRange ? "radiance" : `min(radiance, vec3f(${HALF_MAX}))`}, p.alpha);`;
+    ${kind.shade(lightSources(this.#writer, { hasEnvironment, shadowHook }), this.#inputs())}
+    out.color_0 = vec4f(${request.fullRange ? "radiance" : `min(radiance, vec3f(${HALF_MAX}))`}, ${alpha});`;
   }
 }

@@ -16,6 +16,7 @@ import type { MaterialProgram } from "../program.ts";
 import { sceneData, sceneMotion } from "../scene_data.wgsl.ts";
 import { BuiltInStages } from "./built_in_stages.ts";
 import { CustomShader, CustomStages } from "./custom_stages.ts";
+import { opaqueDepth, pictureBehind } from "./glass.wgsl.ts";
 import type { BindingUse, MaterialShader, Output, ShaderRequest } from "./request.ts";
 import { type MaterialStages, ShaderWriter, type StageInterface } from "./writer.ts";
 
@@ -96,9 +97,13 @@ function sampleStatements(io: StageInterface, mask: string): string[] {
 
 /** Discards, or picks samples, by `coverage`. It comes last, since derivatives after a discard are undefined on Vulkan. */
 function holeStatements(writer: ShaderWriter): string[] {
-  const { io, request: { samples, clipped } } = writer;
+  const { io, request: { samples, clipped, testsOpaqueDepth } } = writer;
   const statements: string[] = [];
   if (clipped) statements.push(`if (dot(view.discard_plane, vec4f(${io.relative}, 1)) < 0) { discard; }`);
+  if (testsOpaqueDepth) {
+    const isBeyond = testsOpaqueDepth === "reversed" ? "<" : ">";
+    statements.push(`if (in.position.z ${isBeyond} opaque_depth_at(in.position.xy)) { discard; }`);
+  }
   if (writer.hasPartialCoverage) {
     const seed = io.word("dither_seed(mesh.position, transforms[mesh.object], objects[mesh.object].remainder)");
     const dither = `dither_at(in.position.xy, ${seed})`;
@@ -127,10 +132,20 @@ function fragmentStatements(writer: ShaderWriter, own: MaterialStages, shown: Ma
   return [...statements, ...holeStatements(writer)];
 }
 
+/** Our pieces come first, so that they keep their names and a user's give way. */
+function ownPiecesOf(
+  { ownMaterial, overrideMaterial, lighting, glass, testsOpaqueDepth }: ShaderRequest,
+): ShaderInfo[] {
+  const ofKinds = [ownMaterial, overrideMaterial].flatMap((program) =>
+    program && "kind" in program ? program.kind.include ?? [] : []
+  );
+  const ofPass = [sceneData, lighting, glass === "refracting" && pictureBehind, testsOpaqueDepth && opaqueDepth];
+  return [...ofPass.filter((piece) => !!piece), ...ofKinds];
+}
+
 function entryPoints(writer: ShaderWriter): string {
   const { io, request } = writer;
-  writer.names.include(sceneData);
-  if (request.lighting) writer.names.include(request.lighting);
+  for (const piece of ownPiecesOf(request)) writer.names.include(piece);
   const own = stagesOf(writer, request.ownMaterial, "own");
   const shown = request.overrideMaterial ? stagesOf(writer, request.overrideMaterial, "override") : own;
   const vertex = vertexStatements(writer, [...new Set([own, shown])]);
@@ -161,7 +176,7 @@ ${hasResult ? `struct Fragment { ${[...io.results.values()].join(", ")} }` : ""}
 /** A custom material that the pass wants nothing but colour of runs as it was written. Gives its locations, if it can. */
 function takeAsWritten(writer: ShaderWriter): (number | undefined)[] | undefined {
   const { ownMaterial, overrideMaterial, targets, outputs, clipped, states, samples, vertexColors } = writer.request;
-  const needsMore = overrideMaterial || !targets || outputs.length || clipped ||
+  const needsMore = overrideMaterial || !targets || outputs.length || clipped || writer.request.testsOpaqueDepth ||
     (samples > 1 && (vertexColors || states.alphaToCoverage));
   if (needsMore || !("shader" in ownMaterial) || ownMaterial.shader.entryPoints) return undefined;
   const custom = new CustomShader(ownMaterial.shader);

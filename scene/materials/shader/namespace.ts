@@ -14,7 +14,7 @@ import { type Declaration, declarationsOf, renamed, withoutEntryPoints } from ".
 import { sceneMotion, sceneVertex } from "../scene_data.wgsl.ts";
 import { anisotropicFilter } from "./anisotropic.wgsl.ts";
 import { coverageFunctions } from "./coverage.wgsl.ts";
-import { derivedTangent } from "./tangent.wgsl.ts";
+import { tangentFunctions } from "./tangent.wgsl.ts";
 
 /** The pieces that all materials share, and that keep their names. */
 function libraryPieces(): ShaderInfo[] {
@@ -26,14 +26,14 @@ function libraryPieces(): ShaderInfo[] {
       pbrBrdf,
       environmentLight,
       coverageFunctions,
-      derivedTangent,
+      tangentFunctions,
       anisotropicFilter,
     ],
   });
 }
 
 /** What the generated code declares, and those of WGSL's own functions that it may call, which a module can shadow. */
-const RESERVED = `Vertex Varyings Fragment material_vertex material_fragment blinn_phong
+const RESERVED = `Vertex Varyings Fragment material_vertex material_fragment
   abs acos all any asin atan atan2 bitcast ceil clamp cos cross determinant distance dot dpdx dpdy exp exp2 floor fract
   fwidth inverseSqrt length log log2 max min mix normalize pow reflect refract round saturate select sign sin smoothstep
   sqrt step tan transpose`;

@@ -2,7 +2,7 @@ import type { Binding } from "../../../shaders/bindings.ts";
 import type { LightingChain } from "../../../shaders/lib/lighting_chain.ts";
 import type { ShaderInfo } from "../../../shaders/shader_info.ts";
 import type { MaterialVariant } from "../material.ts";
-import type { MaterialProgram } from "../program.ts";
+import type { GlassRole, MaterialProgram } from "../program.ts";
 
 /** Something about a surface that a pass can write beside its colour. */
 export type OutputName = "albedo" | "normal" | "faceNormal" | "material" | "emissive" | "velocity" | "id";
@@ -39,6 +39,9 @@ export interface ShaderRequest {
   readonly sunOnly: boolean;
   /** Whether to discard by the view's `discardPlane`. */
   readonly clipped: boolean;
+  readonly glass: GlassRole | undefined;
+  /** Set to discard what lies behind `opaqueDepth`: by which way its depth runs. */
+  readonly testsOpaqueDepth: "ordinary" | "reversed" | undefined;
   readonly vertexColors: boolean;
   /** Whether a normal map on the second UV set has to find its own frame, as the mesh's tangents follow the first. */
   readonly deriveTangents: boolean;

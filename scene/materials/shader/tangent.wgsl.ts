@@ -1,9 +1,14 @@
 import type { ShaderInfo } from "../../../shaders/shader_info.ts";
 
-/** `derived_tangent` gives the tangent that a mesh would store for some UVs, from how they change across the screen. */
-export const derivedTangent: ShaderInfo = {
-  name: "derived tangent",
+/** The frame of maps in tangent space. */
+export const tangentFunctions: ShaderInfo = {
+  name: "tangents",
   source: /* wgsl */ `
+fn tangent_frame(normal: vec3f, tangent: vec4f) -> mat3x3f {
+  return mat3x3f(tangent.xyz, cross(normal, tangent.xyz) * tangent.w, normal);
+}
+
+// The tangent that a mesh would store for some UVs, from how they change across the screen.
 fn derived_tangent(position: vec3f, uv: vec2f, normal: vec3f) -> vec4f {
   let uv_right = dpdx(uv);
   let uv_down = dpdy(uv);

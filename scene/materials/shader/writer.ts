@@ -42,10 +42,12 @@ export class StageInterface {
   /** With MSAA, a pixel's centre may lie outside its triangle. This one is never taken from out there. */
   centroid(name: string, type: string, value: string): string {
     if (this.#samples === 1) return this.varying(name, type, value);
-    // lavapipe divides a centroid's value by the w of the pixel's centre. That scales a 1 alike, so this undoes it.
+    // lavapipe divides a centroid's value by the w of the pixel's centre. That scales a 1 alike, so this undoes it. The
+    // 1 shares the normal's location.
     const interpolation = "@interpolate(perspective, centroid)";
-    const one = this.varying("centroid_one", "f32", "1.0", interpolation);
-    return `(${this.varying(`centroid_${name}`, type, value, interpolation)} / ${one})`;
+    const normal = this.varying("centroid_normal", "vec4f", "vec4f(s.normal, 1)", interpolation);
+    const scaled = name === "normal" ? `${normal}.xyz` : this.varying(`centroid_${name}`, type, value, interpolation);
+    return `(${scaled} / ${normal}.w)`;
   }
 
   /** The position less the view's origin. */
