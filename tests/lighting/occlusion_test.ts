@@ -2,7 +2,7 @@ import { assert, assertAlmostEquals, assertEquals, assertThrows } from "@std/ass
 import * as pg from "../../mod.ts";
 import { ambientOcclusion, Camera, GraphError, RenderGraph, scenePass, texture } from "../../mod.ts";
 import { gpuTest } from "../../testing/mod.ts";
-import { bytesImage, QUAD } from "../scene/stage.ts";
+import { bytesImage, callsTo, QUAD } from "../scene/stage.ts";
 import { castRays, FLOOR, sceneOfSolids, type Solid, YARD } from "./occlusion_world.ts";
 
 const SIZE: [number, number] = [128, 96];
@@ -228,6 +228,19 @@ gpuTest("given only a scene and a camera, it draws a prepass that the colour pas
 
   graph.resize([1, 1]);
   graph.execute();
+  await graph.settled();
+});
+
+gpuTest("after prepare, a jittered frame builds no pipeline", async (device) => {
+  const camera = new Camera(VIEW);
+  using graph = stage(device, sceneOfSolids(YARD), { camera, size: [16, 12] });
+  await graph.prepare();
+  const built = callsTo(device, "createRenderPipeline", () => {
+    graph.execute();
+    camera.jitter = [0.2, 0.1];
+    graph.execute();
+  });
+  assertEquals(built, []);
   await graph.settled();
 });
 

@@ -9,6 +9,7 @@ import type { Scene } from "../../../scene/scene.ts";
 import { type Live, now } from "../../live.ts";
 import { fullscreenPass } from "../../post/fullscreen.ts";
 import type { Lighting } from "../../scene/lighting.ts";
+import type { ScenePassOptions } from "../../scene/options.ts";
 import { scenePass } from "../../scene/scene_pass.ts";
 import { blurSource } from "./blur.wgsl.ts";
 import { horizonPass } from "./horizons.ts";
@@ -32,6 +33,8 @@ export interface AmbientOcclusionOptions {
   readonly radius?: Live<number>;
   /** The size at which it is worked out, as a share of the depth's. Default 0.5. */
   readonly scale?: 0.5 | 1;
+  /** For a prepass of its own: as for the scene pass, if `displace` or `surface` pieces take values from it. */
+  readonly values?: ScenePassOptions["values"];
   /** Names the group, and starts its textures' names. Default `"occlusion"`, and the name of a `depth`. */
   readonly name?: string;
 }
@@ -66,14 +69,14 @@ function mistakeIn({ camera, scene, depth, normal, scale = 0.5 }: AmbientOcclusi
   return scene ? undefined : "it has nothing to look at. Give it the scene, or the depth and normal of a prepass.";
 }
 
-function prepassFor({ scene, camera, depth, normal }: AmbientOcclusionOptions, name: string) {
+function prepassFor({ scene, camera, depth, normal, values }: AmbientOcclusionOptions, name: string) {
   if (depth && normal) return { depth, normal, passes: [] };
   const own = {
     depth: texture(`${name} depth`, { format: "depth32float" }),
     normal: texture(`${name} normal`, { format: "rgb10a2unorm" }),
   };
   const outputs = { normal: own.normal };
-  const pass = scenePass({ name: "prepass", scene: scene!, camera, depth: own.depth, outputs, only: "opaque" });
+  const pass = scenePass({ name: "prepass", scene: scene!, camera, depth: own.depth, outputs, values, only: "opaque" });
   return { ...own, passes: [pass] };
 }
 
