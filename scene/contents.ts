@@ -27,6 +27,8 @@ export interface Entry extends Followed {
   readonly object: SceneObject;
   parent: Entry | undefined;
   family: Family | undefined;
+  /** Its place among its parent's `clean` children, or -1. */
+  cleanIndex: number;
   mesh: MeshState | undefined;
   material: MaterialState;
   visible: boolean;
@@ -44,8 +46,30 @@ export interface Entry extends Followed {
 /** What only an object that has had children needs. */
 interface Family extends ParentFrame {
   readonly children: ChildList<SceneObject>;
-  /** The children that have to be told when it becomes dirty. */
-  readonly clean: Set<Entry>;
+  /**
+   * The first `cleanCount` are the children that have to be told when it becomes dirty. Every joint of a moving skeleton
+   * leaves and joins this in every frame, for which a `Set` is too slow.
+   */
+  readonly clean: (Entry | undefined)[];
+  cleanCount: number;
+}
+
+function listAsClean(family: Family, child: Entry): void {
+  if (child.cleanIndex >= 0) return;
+  child.cleanIndex = family.cleanCount;
+  family.clean[family.cleanCount] = child;
+  family.cleanCount++;
+}
+
+/** The last of the list takes its place. */
+function unlistAsClean(family: Family, child: Entry): void {
+  if (child.cleanIndex < 0) return;
+  family.cleanCount--;
+  const last = family.clean[family.cleanCount]!;
+  family.clean[child.cleanIndex] = last;
+  family.clean[family.cleanCount] = undefined;
+  last.cleanIndex = child.cleanIndex;
+  child.cleanIndex = -1;
 }
 
 /** Its world transform, `shown`, `shadowed` and `flipped` are out of date. */
@@ -120,6 +144,7 @@ export class Contents {
       object: undefined as unknown as SceneObject,
       parent: undefined,
       family: undefined,
+      cleanIndex: -1,
       mesh: undefined,
       material,
       visible: true,
@@ -248,7 +273,7 @@ export class Contents {
 
   #leaveParent(entry: Entry): void {
     const family = entry.parent?.family;
-    family?.clean.delete(entry);
+    if (family) unlistAsClean(family, entry);
     (family?.children ?? this.roots).delete(entry.object);
   }
 
@@ -257,7 +282,13 @@ export class Contents {
     this.#leaveParent(entry);
     entry.parent = parent;
     if (parent && !parent.family) {
-      parent.family = { children: new ChildList(), clean: new Set(), matrix: new Float64Array(WORLD), stretch: 1 };
+      parent.family = {
+        children: new ChildList(),
+        clean: [],
+        cleanCount: 0,
+        matrix: new Float64Array(WORLD),
+        stretch: 1,
+      };
       this.change(parent);
     }
     (parent?.family?.children ?? this.roots).add(entry.object);
@@ -290,15 +321,16 @@ export class Contents {
   }
 
   #dirtyDescendants(root: Entry): void {
-    if (!root.family?.clean.size) return;
-    const pending = [root];
-    while (pending.length) {
-      const clean = pending.pop()!.family?.clean;
-      for (const child of clean ?? []) {
-        this.#markDirty(child.slot);
-        pending.push(child);
-      }
-      clean?.clear();
+    // Depth first. A child is unlisted on the way down, so the way back up needs no stack.
+    let entry = root;
+    while (true) {
+      const { family } = entry;
+      if (family?.cleanCount) {
+        entry = family.clean[family.cleanCount - 1]!;
+        unlistAsClean(family, entry);
+        this.#markDirty(entry.slot);
+      } else if (entry === root) return;
+      else entry = entry.parent!;
     }
   }
 
@@ -325,6 +357,7 @@ export class Contents {
   }
 
   #cleanWithAncestors(entry: Entry): void {
+    if (!entry.parent || !(this.#flags[entry.parent.slot] & DIRTY)) return this.#cleanOne(entry);
     const path = [entry];
     for (let above = entry.parent; above && this.#flags[above.slot] & DIRTY; above = above.parent) path.push(above);
     for (let i = path.length - 1; i >= 0; i--) this.#cleanOne(path[i]);
@@ -342,7 +375,7 @@ export class Contents {
     entry.flipped = flipped;
     entry.shown = shown;
     entry.shadowed = shadowed;
-    parent?.family?.clean.add(entry);
+    if (parent) listAsClean(parent.family!, entry);
     this.#flags[slot] &= ~(DIRTY | COMPLEX);
     if (parent || family || flipped || followers) this.#flags[slot] |= COMPLEX;
   }

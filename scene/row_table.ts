@@ -59,6 +59,17 @@ export class RowTable<Row extends Struct> {
     this.#pageStamps[index >> PAGE_SHIFT] = this.revision;
   }
 
+  /** Writes the `vec3f` that each row of a page starts with, from three numbers a row. */
+  writeLeadingVectors(page: number, vectors: Float32Array): void {
+    const { f } = this.#words;
+    const rowWords = this.#layout.size / 4;
+    for (let row = page << PAGE_SHIFT; row < page + 1 << PAGE_SHIFT; row++) {
+      for (let c = 0; c < 3; c++) f[row * rowWords + c] = vectors[3 * row + c];
+    }
+    this.revision++;
+    this.#pageStamps[page] = this.revision;
+  }
+
   /** The byte ranges that were written after a revision. */
   changes(since: number): [number, number][] {
     return changedRanges(this.#pageStamps, since, this.#layout.size);

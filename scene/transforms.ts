@@ -29,9 +29,9 @@ function prepend(parent: Float64Array): void {
     const y = matrix[4 + column];
     const z = matrix[8 + column];
     const w = column === 3 ? 1 : 0;
-    for (let row = 0; row < WORLD; row += 4) {
-      matrix[row + column] = parent[row] * x + parent[row + 1] * y + parent[row + 2] * z + parent[row + 3] * w;
-    }
+    matrix[column] = parent[0] * x + parent[1] * y + parent[2] * z + parent[3] * w;
+    matrix[4 + column] = parent[4] * x + parent[5] * y + parent[6] * z + parent[7] * w;
+    matrix[8 + column] = parent[8] * x + parent[9] * y + parent[10] * z + parent[11] * w;
   }
 }
 
@@ -149,7 +149,7 @@ export class Transforms {
       stretch *= parent.stretch;
     }
     if (own) {
-      own.matrix.set(matrix);
+      for (let i = 0; i < WORLD; i++) own.matrix[i] = matrix[i];
       own.stretch = stretch;
     }
 

@@ -8,7 +8,7 @@ import { OBJECT_ROW } from "../../scene/materials/scene_data.wgsl.ts";
 import { imageEditCount } from "../../scene/materials/values.ts";
 import { changedRanges, RowTable } from "../../scene/row_table.ts";
 import { dataOf, type Scene } from "../../scene/scene.ts";
-import { PAGE_SHIFT, WORLD } from "../../scene/transforms.ts";
+import { WORLD } from "../../scene/transforms.ts";
 import type { Struct } from "../../shaders/struct.ts";
 import { Batches } from "./batches.ts";
 import { Deformation } from "./deformation.ts";
@@ -160,10 +160,9 @@ export class SceneTables {
   }
 
   #takeRemainders(): void {
-    const { remainderStamps } = this.contents.transforms;
+    const { remainders, remainderStamps } = this.contents.transforms;
     for (let page = 0; page < remainderStamps.length; page++) {
-      if (remainderStamps[page] <= this.#revision) continue;
-      for (let slot = page << PAGE_SHIFT; slot < page + 1 << PAGE_SHIFT; slot++) this.#writeObject(slot);
+      if (remainderStamps[page] > this.#revision) this.#objects.writeLeadingVectors(page, remainders);
     }
   }
 

@@ -34,6 +34,11 @@ function addLayer({ bindings, time }: Layer, weight: number): void {
   for (let i = 0; weight > 0 && i < bindings.length; i++) bindings[i].channel.add(bindings[i].keys, time, weight);
 }
 
+/** Poses the objects by one layer alone. */
+function showLayer({ bindings, time }: Layer): void {
+  for (let i = 0; i < bindings.length; i++) bindings[i].channel.set(bindings[i].keys, time);
+}
+
 function checkSeconds(action: string, seconds: number, least = -Infinity): void {
   if (Number.isFinite(seconds) && seconds >= least) return;
   throw new GraphError(
@@ -67,7 +72,7 @@ export class Animator {
   /** The seconds that the latest fade takes, and how many have passed. */
   #fade = 0;
   #faded = 0;
-  /** The channels that the next pose writes: those of its layers, and those that a layer has just let go of. */
+  /** The channels that a blend writes: those of its layers, and those that a layer has just let go of. */
   #written: readonly Channel[] = [];
 
   /** Makes one that plays nothing yet. What a clip first finds in a property is that property's rest value. */
@@ -113,7 +118,8 @@ export class Animator {
     checkSeconds("seek to", time);
     if (!this.#playing) throw new GraphError("invalid", "Cannot seek: no clip is playing. Call play() first.");
     this.#playing.time = timeWithin(this.#playing, time);
-    this.#pose();
+    if (this.#faded < this.#fade) this.#blend();
+    else showLayer(this.#playing);
     return this;
   }
 
@@ -125,12 +131,13 @@ export class Animator {
     const playing = this.#playing;
     const before = this.time;
     if (playing) playing.time = timeWithin(playing, playing.time + step);
-    if (step === 0 || (!isFading && this.time === before)) return this;
+    if (!isFading && this.time !== before) showLayer(playing!);
+    if (!isFading || step === 0) return this;
 
     for (const layer of this.#fadingOut) layer.time = timeWithin(layer, layer.time + step);
     this.#faded = Math.min(this.#faded + Math.abs(step), this.#fade);
-    this.#pose();
-    if (isFading && this.#faded === this.#fade) this.#endFade();
+    this.#blend();
+    if (this.#faded === this.#fade) this.#endFade();
     return this;
   }
 
@@ -161,7 +168,7 @@ export class Animator {
     this.#fade = fade;
     this.#faded = 0;
     this.#written = [...new Set([...this.#written, ...next?.bindings.map(({ channel }) => channel) ?? []])];
-    this.#pose();
+    this.#blend();
     if (fade === 0) this.#endFade();
     return this;
   }
@@ -171,7 +178,7 @@ export class Animator {
     this.#written = [...new Set(this.#playing?.bindings.map(({ channel }) => channel))];
   }
 
-  #pose(): void {
+  #blend(): void {
     const progress = this.#progress;
     for (const layer of this.#fadingOut) addLayer(layer, layer.startWeight * (1 - progress));
     if (this.#playing) addLayer(this.#playing, progress);

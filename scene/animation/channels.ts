@@ -7,6 +7,9 @@ import { objectsFrom, ownMaterial } from "./own_materials.ts";
 import { materialProperty, objectProperty, type Property } from "./properties.ts";
 import { lerp, sample, slerp } from "./sampling.ts";
 
+/** By width. */
+const SCRATCH = /* @__PURE__ */ Array.from({ length: 5 }, (_, width) => new Float64Array(width));
+
 /** Blends what several clips make of one property. The weight that they leave over goes to its rest value. */
 export class Channel {
   readonly #property: Property;
@@ -20,6 +23,13 @@ export class Channel {
     this.#mix = property.isRotation ? slerp : lerp;
     this.#value = new Float64Array(width);
     this.#sample = new Float64Array(width);
+  }
+
+  /** Writes a track's value at a time, with nothing to blend. It leaves the channel's own arrays out of the cache. */
+  set(keys: Keys, time: number): void {
+    const value = SCRATCH[keys.width] ?? this.#value;
+    sample(keys, time, this.#property.isRotation, value);
+    this.#property.write(value);
   }
 
   /** Takes a track's value at a time, with a weight above 0. */

@@ -21,17 +21,32 @@ const FIELDS: Readonly<Record<string, Readonly<Record<string, number>>>> = {
   camera: { fov: 1, height: 1, near: 1, far: 1 },
 };
 
-function transformProperty(object: SceneObject, name: "position" | "rotation" | "scale"): Property {
-  const rest = Float64Array.from(object[name]);
-  const length = Math.hypot(...rest);
-  function write(v: Float64Array): void {
-    if (object.removed) return;
-    if (name === "rotation") object.setRotation(v[0], v[1], v[2], v[3]);
-    else if (name === "position") object.setPosition(v[0], v[1], v[2]);
-    else object.setScale(v[0], v[1], v[2]);
+/** An object's position, rotation or scale. A crowd has thousands of these, so each is one small object. */
+class TransformProperty implements Property {
+  readonly isRotation: boolean;
+  readonly rest: Float64Array;
+  readonly #object: SceneObject;
+  readonly #isPosition: boolean;
+
+  constructor(object: SceneObject, name: "position" | "rotation" | "scale") {
+    const held = object[name];
+    this.isRotation = name === "rotation";
+    this.rest = Float64Array.from(held, (x) => this.isRotation ? x / Math.hypot(...held) : x);
+    this.#object = object;
+    this.#isPosition = name === "position";
   }
-  const isRotation = name === "rotation";
-  return { isRotation, rest: isRotation ? rest.map((x) => x / length) : rest, write, restore: () => write(rest) };
+
+  write(value: Float64Array): void {
+    const object = this.#object;
+    if (object.removed) return;
+    if (this.isRotation) object.setRotation(value[0], value[1], value[2], value[3]);
+    else if (this.#isPosition) object.setPosition(value[0], value[1], value[2]);
+    else object.setScale(value[0], value[1], value[2]);
+  }
+
+  restore(): void {
+    this.write(this.rest);
+  }
 }
 
 /** A property that takes a number or a list of them. A list that is too short leaves the rest as it was. */
@@ -60,7 +75,7 @@ function morphProperty(object: SceneObject, index: string | undefined, width: nu
 
 /** Looks up the property of an object that is to take values of `width` numbers, or says why it cannot. */
 export function objectProperty(object: SceneObject, path: string, width: number): Property | string {
-  if (path === "position" || path === "rotation" || path === "scale") return transformProperty(object, path);
+  if (path === "position" || path === "rotation" || path === "scale") return new TransformProperty(object, path);
   if (path === "visible") {
     return plainProperty(object.visible, (value) => {
       if (!object.removed) object.visible = Number(value) >= 0.5;

@@ -1,3 +1,4 @@
+import { cached } from "../../gpu/memo.ts";
 import { type ShaderInfo, shaderInfo } from "../../shaders/shader_info.ts";
 
 export const WORKGROUP_SIZE = 64;
@@ -55,7 +56,10 @@ fn morphed(vertex: MeshVertex, changes: vec2u, first_weight_row: u32) -> MeshVer
   return v;
 }
 
-fn joint_matrix(row: u32) -> mat3x4f { return mat3x4f(poses[row], poses[row + 1], poses[row + 2]); }
+fn weighted_joint(row: u32, weight: f32) -> mat3x4f {
+  if (weight == 0) { return mat3x4f(); }
+  return mat3x4f(poses[row], poses[row + 1], poses[row + 2]) * weight;
+}
 
 // Linear blend skinning. Normals go by the cofactors, which are right under any scale.
 fn skinned(vertex: MeshVertex, first_row: u32, pose: u32) -> MeshVertex {
@@ -63,8 +67,8 @@ fn skinned(vertex: MeshVertex, first_row: u32, pose: u32) -> MeshVertex {
   for (var row = first_row;; row += 2) {
     let joints = pose + 3 * rig[row];
     let weights = bitcast<vec4f>(rig[row + 1]);
-    blend += joint_matrix(joints.x) * weights.x + joint_matrix(joints.y) * weights.y +
-      joint_matrix(joints.z) * weights.z + joint_matrix(joints.w) * weights.w;
+    blend += weighted_joint(joints.x, weights.x) + weighted_joint(joints.y, weights.y) +
+      weighted_joint(joints.z, weights.z) + weighted_joint(joints.w, weights.w);
     if (row + 2 >= first_row + 2 * run.joint_sets) { break; }
   }
   let m = mat3x3f(blend[0].xyz, blend[1].xyz, blend[2].xyz);
@@ -77,16 +81,6 @@ fn skinned(vertex: MeshVertex, first_row: u32, pose: u32) -> MeshVertex {
   return v;
 }
 
-fn posed_vertex(index: u32, object: u32) -> MeshVertex {
-  let pose = run.first_pose_row + object * run.pose_rows;
-  let first_row = index * run.vertex_rows;
-  let changes_row = 2 * run.joint_sets;
-  var v = load_vertex(index);
-  if (run.vertex_rows > changes_row) { v = morphed(v, rig[first_row + changes_row].xy, pose + run.matrix_rows); }
-  if (run.joint_sets > 0) { v = skinned(v, first_row, pose); }
-  return v;
-}
-
 // Gives a vertex a normal, and a tangent that is square to it.
 fn with_normal(vertex: MeshVertex, normal: vec3f) -> MeshVertex {
   var v = vertex;
@@ -96,60 +90,73 @@ fn with_normal(vertex: MeshVertex, normal: vec3f) -> MeshVertex {
 }`,
 };
 
-/** Each invocation takes `corners` vertices of one object, from `index` of the mesh to `to` of the result. */
-function deformShader(name: string, corners: number, statements: string): ShaderInfo {
-  const vertex = { pairs: ["vec2f", 9] } as const;
-  return shaderInfo({
-    name,
-    include: [vertexFunctions],
-    bindings: {
-      rest: { storage: [vertex] },
-      rig: { storage: ["vec4u"] },
-      poses: { storage: ["vec4f"] },
-      deformed: { storage: [vertex], access: "read_write" },
-      run: {
-        uniform: {
-          objects: "u32",
-          vertices: "u32",
-          first_vertex: "u32",
-          first_pose_row: "u32",
-          pose_rows: "u32",
-          matrix_rows: "u32",
-          vertex_rows: "u32",
-          joint_sets: "u32",
-          invocations_across: "u32",
-        },
-      },
-    },
-    source: /* wgsl */ `
-@compute @workgroup_size(${WORKGROUP_SIZE}) fn main(@builtin(global_invocation_id) id: vec3u) {
-  let at = ${corners} * (id.y * run.invocations_across + id.x);
-  let object = at / run.vertices;
-  if (object >= run.objects) { return; }
-  let index = at % run.vertices;
-  let to = run.first_vertex + at;
-  ${statements}
-}`,
-  });
+/** What a mesh needs of its shader. */
+export interface RigKind {
+  readonly morphs: boolean;
+  readonly isSkinned: boolean;
+  /** Whether its triangles share no vertex, and each takes the normal of its plane. An invocation then has three vertices. */
+  readonly isFaceted: boolean;
 }
 
-/** Deforms vertices with their normals. */
-export const deformVertices: ShaderInfo = /* @__PURE__ */ deformShader(
-  "deform vertices",
-  1,
-  /* wgsl */ `let v = posed_vertex(index, object);
-  store_vertex(to, with_normal(v, v.normal));`,
-);
+const ONE_VERTEX = /* wgsl */ `let v = posed_vertex(index, object);
+  store_vertex(to, with_normal(v, v.normal));`;
 
-/** Deforms triangles that share no vertex, and gives each the normal of its new plane. */
-export const deformFacets: ShaderInfo = /* @__PURE__ */ deformShader(
-  "deform facets",
-  3,
-  /* wgsl */ `let a = posed_vertex(index, object);
+const ONE_FACET = /* wgsl */ `let a = posed_vertex(index, object);
   let b = posed_vertex(index + 1, object);
   let c = posed_vertex(index + 2, object);
   let normal = cross(b.position - a.position, c.position - a.position);
   store_vertex(to, with_normal(a, normal));
   store_vertex(to + 1, with_normal(b, normal));
-  store_vertex(to + 2, with_normal(c, normal));`,
-);
+  store_vertex(to + 2, with_normal(c, normal));`;
+
+const VERTEX = { pairs: ["vec2f", 9] } as const;
+
+const BINDINGS = {
+  rest: { storage: [VERTEX] },
+  rig: { storage: ["vec4u"] },
+  poses: { storage: ["vec4f"] },
+  deformed: { storage: [VERTEX], access: "read_write" },
+  run: {
+    uniform: {
+      objects: "u32",
+      vertices: "u32",
+      first_vertex: "u32",
+      first_pose_row: "u32",
+      pose_rows: "u32",
+      matrix_rows: "u32",
+      vertex_rows: "u32",
+      joint_sets: "u32",
+      invocations_across: "u32",
+    },
+  },
+} as const;
+
+const shaders = /* @__PURE__ */ new Map<string, ShaderInfo>();
+
+/** The shader that deforms a run of objects. Equal kinds get one object. */
+export function deformShader({ morphs, isSkinned, isFaceted }: RigKind): ShaderInfo {
+  return cached(shaders, `${morphs} ${isSkinned} ${isFaceted}`, () =>
+    shaderInfo({
+      name: "deform",
+      include: [vertexFunctions],
+      bindings: BINDINGS,
+      source: /* wgsl */ `
+fn posed_vertex(index: u32, object: u32) -> MeshVertex {
+  let pose = run.first_pose_row + object * run.pose_rows;
+  let first_row = index * run.vertex_rows;
+  var v = load_vertex(index);
+  ${morphs ? "v = morphed(v, rig[first_row + 2 * run.joint_sets].xy, pose + run.matrix_rows);" : ""}
+  ${isSkinned ? "v = skinned(v, first_row, pose);" : ""}
+  return v;
+}
+
+@compute @workgroup_size(${WORKGROUP_SIZE}) fn main(@builtin(global_invocation_id) id: vec3u) {
+  let at = ${isFaceted ? 3 : 1} * (id.y * run.invocations_across + id.x);
+  let object = at / run.vertices;
+  if (object >= run.objects) { return; }
+  let index = at % run.vertices;
+  let to = run.first_vertex + at;
+  ${isFaceted ? ONE_FACET : ONE_VERTEX}
+}`,
+    }));
+}

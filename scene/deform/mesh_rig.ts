@@ -2,7 +2,7 @@ import type { ShaderInfo } from "../../shaders/shader_info.ts";
 import type { Mesh, MeshOptions } from "../mesh.ts";
 import { generateNormals } from "../mesh_frames.ts";
 import type { Box, DeformRun, PoseInputs, Rig, WorldTransforms } from "../rig.ts";
-import { deformFacets, deformVertices, MORPHED, WORKGROUP_SIZE } from "./deform.wgsl.ts";
+import { deformShader, MORPHED, WORKGROUP_SIZE } from "./deform.wgsl.ts";
 import { Poser } from "./poser.ts";
 import { type MorphTarget, type RigData, TARGET_WIDTHS } from "./rig_data.ts";
 
@@ -34,6 +34,7 @@ export class MeshRig implements Rig {
   readonly shader: ShaderInfo;
   readonly #poser: Poser;
   readonly #targets: readonly MorphTarget[];
+  readonly #isFaceted: boolean;
   readonly #vertexCount: number;
   /** How many fours of joints each vertex has. */
   readonly #jointSets: number;
@@ -47,7 +48,8 @@ export class MeshRig implements Rig {
     const isSmoothed = generatesNormals && !isFaceted && targets.length > 0;
 
     this.data = data;
-    this.shader = isFaceted ? deformFacets : deformVertices;
+    this.shader = deformShader({ morphs: targets.length > 0, isSkinned: joints.length > 0, isFaceted });
+    this.#isFaceted = isFaceted;
     this.#poser = new Poser(positions, data);
     this.#targets = isSmoothed ? withGeneratedNormals(targets, positions, indices) : targets;
     this.#vertexCount = positions.length / 3;
@@ -128,7 +130,7 @@ export class MeshRig implements Rig {
   }
 
   dispatch({ count, firstPoseRow, firstVertex }: DeformRun): ReturnType<Rig["dispatch"]> {
-    const invocations = count * this.#vertexCount / (this.shader === deformFacets ? 3 : 1);
+    const invocations = count * this.#vertexCount / (this.#isFaceted ? 3 : 1);
     const workgroups = Math.ceil(invocations / WORKGROUP_SIZE);
     const down = Math.ceil(workgroups / MOST_WORKGROUPS);
     const across = Math.ceil(workgroups / down);
