@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { loadModel, loadSky, type Model, saveBytes, type SkyOptions, type TextureData } from "../assets/mod.ts";
 import { type GraphOptions, RenderGraph, requestDevice } from "../mod.ts";
+import { limitCastingLights } from "./casting_lights.ts";
 import { checkNoInput, checkOutputs } from "./outputs.ts";
 
 /** What a command prints to and draws with. */
@@ -77,6 +78,8 @@ export class Job implements Disposable {
       ? await loadModel(modelFile, { onFile, device: await this.device(), anisotropicTaps })
       : undefined;
     for (const what of model?.omitted ?? []) this.notes.push(`Not shown: ${what}.`);
+    const shadowless = model && limitCastingLights(model);
+    if (shadowless) this.notes.push(`Not shown: the shadows of the model's weakest lights, ${shadowless} in all.`);
     this.progress("reading the sky", model ? 0.1 : 0);
     return { sky: await loadSky(skyFile, { layout, onFile }), model };
   }

@@ -356,10 +356,14 @@ export class Contents {
     this.#cleanWithAncestors(entry);
   }
 
+  #hasDirtyParent({ parent }: Entry): boolean {
+    return parent !== undefined && (this.#flags[parent.slot] & DIRTY) !== 0;
+  }
+
   #cleanWithAncestors(entry: Entry): void {
-    if (!entry.parent || !(this.#flags[entry.parent.slot] & DIRTY)) return this.#cleanOne(entry);
+    if (!this.#hasDirtyParent(entry)) return this.#cleanOne(entry);
     const path = [entry];
-    for (let above = entry.parent; above && this.#flags[above.slot] & DIRTY; above = above.parent) path.push(above);
+    for (let below = entry; this.#hasDirtyParent(below); below = below.parent!) path.push(below.parent!);
     for (let i = path.length - 1; i >= 0; i--) this.#cleanOne(path[i]);
   }
 

@@ -4,7 +4,7 @@ import type { GLTF } from "@gltf-transform/core";
 import { type Clip, clip, mistakeInTrack, type Track, widthOf } from "../../scene/animation/clip.ts";
 import { allFloatsOf, numbersIn } from "./accessors.ts";
 import { extensionOf } from "./check.ts";
-import { lensOf, lightIndexOf, lightOf, lightsIn } from "./fixtures.ts";
+import { type Fixtures, lensOf, lightOf, lightsIn } from "./fixtures.ts";
 import type { Morphed } from "./parts.ts";
 import { type Follower, followersOf } from "./pointers.ts";
 import type { Gltf } from "./read.ts";
@@ -16,6 +16,7 @@ export interface Animated {
   readonly gltf: Gltf;
   readonly tree: Tree;
   readonly surfaces: Surfaces;
+  readonly fixtures: Fixtures;
   /** By node. */
   readonly morphed: ReadonlyMap<number, Morphed>;
 }
@@ -77,7 +78,7 @@ function valuesFor({ base, slope }: Follower, keys: Keys): Float64Array {
 
 /** The tracks of a property of a material, a light or a camera. */
 function optionTracks(animated: Animated, list: string, index: number, path: string[], keys: Keys): Track[] {
-  const { gltf: { json, budget }, tree, surfaces } = animated;
+  const { gltf: { json, budget }, fixtures, surfaces } = animated;
   function tracksOf<Source>(source: Source, convert: (source: Source) => object, targets: Track["target"][]): Track[] {
     return followersOf(source, { path, width: widthOf(keys), convert }).flatMap((follower) => {
       budget.spend("animation tracks", targets.length);
@@ -91,14 +92,9 @@ function optionTracks(animated: Animated, list: string, index: number, path: str
       tracksOf(json.materials![index], (source) => remake(source).material.options as object, [material])
     );
   }
-  const isLight = list === "lights";
-  const carriers = [...tree.shown].filter((node) => {
-    const { light, camera } = tree.placed[node].inner;
-    return isLight ? light && lightIndexOf(json.nodes![node]) === index : camera && json.nodes![node].camera === index;
-  }).map((node) => keyOf(tree.placed[node].inner));
-  return isLight
-    ? tracksOf(lightsIn(json)[index], lightOf, carriers)
-    : tracksOf(json.cameras?.[index]!, lensOf, carriers);
+  const carriers = fixtures.carriers.get(`${list} ${index}`)?.map(keyOf) ?? [];
+  if (list === "lights") return tracksOf(lightsIn(json)[index], lightOf, carriers);
+  return tracksOf(json.cameras?.[index]!, lensOf, carriers);
 }
 
 /** The tracks that a channel becomes, or why it becomes none. */

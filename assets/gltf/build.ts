@@ -25,15 +25,15 @@ export async function buildModel(gltf: Gltf): Promise<Model> {
   if (!bounds) throw new AssetError("unsupported", "its scene has nothing to draw. Export it with its meshes.");
   if (![...bounds.min, ...bounds.max].every((x) => Math.abs(x) < 1e30)) throw corrupt("its transforms overflow");
 
-  const cameras = placeFixtures(gltf, tree);
-  const clips = clipsOf({ gltf, tree, surfaces, morphed });
+  const fixtures = placeFixtures(gltf, tree);
+  const clips = clipsOf({ gltf, tree, surfaces, fixtures, morphed });
   const { variants = [] } = extensionOf<{ variants?: object[] }>(json, "KHR_materials_variants") ?? {};
   return {
     name: tree.scene === undefined ? undefined : nameOf(json.scenes![tree.scene]),
     children: [...[...tree.roots].map((index) => tree.placed[index].object), ...parts.loose],
     bounds,
     clips,
-    cameras,
+    cameras: fixtures.cameras,
     variants: variants.map(nameOf),
     looks,
     omitted: [...gltf.omitted],

@@ -1,13 +1,14 @@
 /** A model's lights and cameras. */
 
 import type { GLTF } from "@gltf-transform/core";
+import { cached } from "../../gpu/memo.ts";
 import { Camera, type CameraOptions } from "../../scene/camera.ts";
 import { type Light, LightTable } from "../../scene/lights.ts";
 import { reason } from "../error.ts";
 import { extensionOf } from "./check.ts";
 import type { ModelCamera } from "./model.ts";
 import type { Gltf } from "./read.ts";
-import { keyOf, nameOf, type Tree } from "./tree.ts";
+import { type Draft, keyOf, nameOf, type Tree } from "./tree.ts";
 
 /** A light of `KHR_lights_punctual`. */
 export interface PunctualLight {
@@ -54,6 +55,11 @@ export function lensOf({ type, perspective, orthographic }: GLTF.ICamera): Camer
   return { fov: yfov * DEGREES, near: znear, far: zfar };
 }
 
+function aspectRatioOf({ type, perspective, orthographic }: GLTF.ICamera): number | undefined {
+  const ratio = type === "orthographic" ? Math.abs(orthographic!.xmag / orthographic!.ymag) : perspective!.aspectRatio;
+  return Number.isFinite(ratio) && ratio! > 0 ? ratio : undefined;
+}
+
 /** Gives what `make` does, or notes why the file's numbers make nothing. */
 function usable<T>(gltf: Gltf, what: string, make: () => T): T | undefined {
   try {
@@ -66,30 +72,56 @@ function usable<T>(gltf: Gltf, what: string, make: () => T): T | undefined {
   }
 }
 
-/** Puts the lights and the cameras on their nodes, and lists the cameras in the file's order. */
-export function placeFixtures(gltf: Gltf, { placed, shown }: Tree): ModelCamera[] {
-  const { json } = gltf;
-  const cameras: (ModelCamera & { index: number })[] = [];
+function usableLight(gltf: Gltf, index: number): Light | undefined {
+  return usable(gltf, `light ${index}`, () => {
+    const light = lightOf(lightsIn(gltf.json)[index]);
+    new LightTable(() => []).update([light], [0, 0, 0]);
+    return light;
+  });
+}
+
+function usableLens(gltf: Gltf, index: number): CameraOptions | undefined {
+  return usable(gltf, `camera ${index}`, () => {
+    const lens = lensOf(gltf.json.cameras![index]);
+    new Camera(lens).matrices(1);
+    return lens;
+  });
+}
+
+/** Where a model's lights and cameras are. */
+export interface Fixtures {
+  /** In the file's order. */
+  readonly cameras: readonly ModelCamera[];
+  /** The objects that have each, by its list and its index, such as `"lights 0"`. */
+  readonly carriers: ReadonlyMap<string, readonly Draft[]>;
+}
+
+/** Puts the lights and the cameras on their nodes. */
+export function placeFixtures(gltf: Gltf, { placed, shown }: Tree): Fixtures {
+  const { nodes = [], cameras = [] } = gltf.json;
+  const carriers = new Map<string, Draft[]>();
+  const nodeNames = new Map<Draft, string>();
   for (const index of [...shown].sort((a, b) => a - b)) {
-    const node = json.nodes![index];
     const { inner } = placed[index];
-    const light = lightIndexOf(node);
+    const light = lightIndexOf(nodes[index]);
     if (light !== undefined) {
       gltf.budget.spend("lights", 1);
-      inner.light = usable(gltf, `light ${light}`, () => {
-        const made = lightOf(lightsIn(json)[light]);
-        new LightTable(() => []).update([made], [0, 0, 0]);
-        return made;
-      });
+      inner.light = usableLight(gltf, light);
+      if (inner.light) cached(carriers, `lights ${light}`, () => []).push(inner);
     }
-    if (node.camera === undefined) continue;
-    const source = json.cameras![node.camera];
-    inner.camera = usable(gltf, `camera ${node.camera}`, () => {
-      const lens = lensOf(source);
-      new Camera(lens).matrices(1);
-      return lens;
-    });
-    if (inner.camera) cameras.push({ index: node.camera, name: nameOf(source) || nameOf(node), key: keyOf(inner) });
+    const { camera } = nodes[index];
+    if (camera !== undefined) {
+      inner.camera = usableLens(gltf, camera);
+      if (inner.camera) cached(carriers, `cameras ${camera}`, () => []).push(inner);
+      nodeNames.set(inner, nameOf(nodes[index]));
+    }
   }
-  return cameras.sort((a, b) => a.index - b.index).map(({ name, key }) => ({ name, key }));
+  const listed = cameras.flatMap((camera, index) =>
+    (carriers.get(`cameras ${index}`) ?? []).map((object) => ({
+      name: nameOf(camera) || nodeNames.get(object)!,
+      key: keyOf(object),
+      aspectRatio: aspectRatioOf(camera),
+    }))
+  );
+  return { cameras: listed, carriers };
 }

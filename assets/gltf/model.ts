@@ -9,6 +9,8 @@ export interface ModelCamera {
   readonly name: string;
   /** Of the object that has it: `root.find(key).camera` is the camera of one copy of the model. */
   readonly key: symbol;
+  /** The width over the height of the picture that it was made for, if the file says. A camera fills any. */
+  readonly aspectRatio: number | undefined;
 }
 
 /** What one object of a model draws. */

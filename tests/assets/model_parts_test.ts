@@ -53,7 +53,7 @@ Deno.test("cameras are listed in the file's order, and each copy's follow its no
   ];
   const nodes = [{ mesh: 0 }, { name: "plan", camera: 1 }, { camera: 0, translation: [0, 0, 4] }];
   const model = await loadModel(g.file(g.quad(), { cameras, nodes, scenes: [{ nodes: [0, 1, 2] }] }));
-  assertEquals(model.cameras.map(({ name }) => name), ["wide", "plan"]);
+  assertEquals(model.cameras.map(({ name, aspectRatio }) => [name, aspectRatio]), [["wide", 3], ["plan", 1 / 3]]);
   const scene = new Scene();
   for (const x of [0, 7]) {
     const root = scene.add({ ...model, position: [x, 0, 0] });

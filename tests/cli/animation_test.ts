@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
-import { assertNear, Gltf, UNLIT } from "../assets/models.ts";
+import { assertNear, Gltf, MATTE, UNLIT } from "../assets/models.ts";
 import { cliTest, picture, saveSky, type Shell, words } from "./command.ts";
 
 /**
@@ -112,4 +112,16 @@ cliTest("a turntable goes once round the point that it looks at", async (shell) 
   assert(quarter[2] > 0);
   assertNear(quarter, await blob(shell.path("@quarter.hdr")), 1e-3);
   assertEquals(behind, [0, 0, 0]);
+});
+
+cliTest("all of a model's lights shine, also where there are too many for all to cast shadows", async (shell) => {
+  const g = new Gltf();
+  const suns = Array(10).fill({ extensions: { KHR_lights_punctual: { light: 0 } } });
+  const extensions = { KHR_lights_punctual: { lights: [{ type: "directional", intensity: 0.1 * Math.PI }] } };
+  const file = g.glb(g.quad(), { scenes: undefined, nodes: [{ mesh: 0 }, ...suns], materials: [MATTE], extensions });
+  Deno.writeFileSync(shell.path("@m.glb"), file);
+  await saveSky(shell.path("@sky.hdr"), () => [0, 0, 0], 8);
+  const { errors } = await shell.run(...words(`${RENDER} --light shadows --eye 0,0,2 --out @a.hdr`));
+  assertEquals(errors, ["Not shown: the shadows of the model's weakest lights, 7 in all."]);
+  assertNear((await picture(shell.path("@a.hdr"))).at(4, 4), [1, 1, 1], 0.02);
 });
