@@ -14,8 +14,6 @@ export interface Stance {
   readonly joints?: readonly mat4[];
 }
 
-const STRIDE = /* @__PURE__ */ (() => VERTEX_BYTES / 4)();
-
 /** A box that grows. */
 export class LeastBox {
   readonly #min: [number, number, number] = [Infinity, Infinity, Infinity];
@@ -29,7 +27,8 @@ export class LeastBox {
   enclose(mesh: Mesh, { world, morphWeights = [], joints }: Stance): void {
     const { vertices } = mesh;
     const data = ((mesh as MeshState).rig as MeshRig | undefined)?.data;
-    const count = vertices.length / STRIDE;
+    const stride = VERTEX_BYTES / 4;
+    const count = vertices.length / stride;
     const influences = data && joints ? data.joints.length / count : 0;
     const morphs = morphWeights.flatMap((weight, i) => {
       const steps = data?.targets[i]?.positions;
@@ -39,7 +38,7 @@ export class LeastBox {
     const moved = [0, 0, 0];
     const placed = [0, 0, 0];
     for (let vertex = 0; vertex < count; vertex++) {
-      for (let c = 0; c < 3; c++) own[c] = vertices[vertex * STRIDE + c];
+      for (let c = 0; c < 3; c++) own[c] = vertices[vertex * stride + c];
       for (const { weight, steps } of morphs) for (let c = 0; c < 3; c++) own[c] += weight * steps[3 * vertex + c];
 
       let isLoose = true;

@@ -4,6 +4,7 @@ import { MeshoptEncoder } from "meshoptimizer/encoder";
 import { loadModel, setVariant } from "../../assets/mod.ts";
 import { Animator, Camera, GraphError, type PbrOptions, Scene, type SceneObject } from "../../mod.ts";
 import { gpuTest } from "../../testing/mod.ts";
+import { callsTo, stage } from "../scene/stage.ts";
 import { bytes, refused } from "./files.ts";
 import { assertNear, CORNERS, draw, Gltf, image, MATTE, UNLIT, UVS } from "./models.ts";
 
@@ -267,3 +268,31 @@ Deno.test("KHR_meshopt_compression is read as its predecessor is", async () => {
   const file = g.file({ attributes: { POSITION }, mode: 5 }, { extensionsRequired: ["KHR_meshopt_compression"] });
   assertEquals((await loadModel(file)).bounds, { min: [-1, -1, 0], max: [1, 1, 0] });
 });
+
+gpuTest(
+  "an animated texture transform moves a map, and makes no pipeline and no texture on the way",
+  async (device) => {
+    const g = new Gltf();
+    const pointer =
+      "/materials/0/extensions/KHR_materials_sheen/sheenColorTexture/extensions/KHR_texture_transform/offset";
+    const sheen = { sheenColorFactor: [1, 1, 1], sheenRoughnessFactor: 1, sheenColorTexture: { index: 0 } };
+    const black = { baseColorFactor: [0, 0, 0, 1] };
+    const model = await loadModel(g.file(g.quad({ TEXCOORD_0: g.accessor(2, UVS) }), {
+      materials: [{ pbrMetallicRoughness: black, extensions: { KHR_materials_sheen: sheen } }],
+      textures: [{ source: 0 }],
+      images: [image([0, 0, 0, 255, 255, 255, 255, 255])],
+      animations: [animation(g, { [pointer]: g.accessor(2, [0, 0, 0.5, 0]) })],
+    }));
+    const scene = new Scene({ lights: [{ kind: "directional", direction: [0, -1, -1] }] });
+    const animator = new Animator(scene.add(model), model.clips).play();
+    using graph = stage(device, scene, { side: 2, camera: new Camera({ height: 2 }) });
+    const before = await graph.shot();
+    assert(before.at(1, 0)[0] > before.at(0, 0)[0] + 0.02);
+    for (const method of ["createRenderPipeline", "createTexture"] as const) {
+      animator.advance(0.5);
+      assertEquals(callsTo(GPUDevice.prototype, method, () => graph.execute()), []);
+    }
+    const after = await graph.shot();
+    assertNear([...after.at(0, 0), ...after.at(1, 0)], [...before.at(1, 0), ...before.at(0, 0)], 1e-3);
+  },
+);

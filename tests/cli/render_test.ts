@@ -117,14 +117,18 @@ cliTest("--wireframe draws only edges, --bounds the box, and --report a page", a
   assertStringIncludes(Deno.readTextFileSync(path("@pages/frame.html")), "toneMap:frame");
 });
 
-cliTest("every sample model renders", async ({ ok, path }) => {
+cliTest("every sample model renders, and nothing in it is left out but by choice", async ({ run, path }) => {
   // Dark behind the camera, as white metal would vanish under an even sky.
   await saveSky(path("@sky.hdr"), (_x, _y, z) => Array(3).fill(z > 0.3 ? 0.25 : 1));
   const files = readdirSync(sample("gltf"), { recursive: true, encoding: "utf8" }).filter((f) => /\.gl(b|tf)$/.test(f));
   assert(files.length >= 13);
   for (const file of files) {
-    if (file.includes("IridescenceSuzanne")) continue; // It requires an extension that the reader refuses.
-    await ok("render", sample(`gltf/${file}`), ...words("--sky @sky.hdr --size 24x24 --out @a.hdr"));
+    const { code, errors } = await run(
+      "render",
+      sample(`gltf/${file}`),
+      ...words("--sky @sky.hdr --size 24x24 --out @a.hdr"),
+    );
+    assertEquals([code, errors.filter((note) => !/Use --\w+\.$/.test(note))], [0, []], file);
     const { at } = await picture(path("@a.hdr"));
     const drawn = Array.from({ length: 576 }, (_, i) => at(i % 24, Math.floor(i / 24))).filter((c) =>
       Math.min(...c) < 0.95
