@@ -126,13 +126,15 @@ export class SceneRecorder implements PassState {
     if (chain) context.bind(chain, unchecked(chainValues(chain, lighting, view)));
   }
 
-  #bindGlass({ context, view }: Frame): void {
+  #bindGlass({ context }: Frame): void {
     const { reads, setup } = this.#plan;
     if (setup.opaqueDepth) context.bind(opaqueDepth, unchecked({ opaque_depth: setup.opaqueDepth }));
-    if (!setup.behind || !reads["#behind"]) return;
-    const awaitsSky = setup.behind.lacksSky || context.underneath;
-    const refraction = refractionUniform(view, { awaitsSky, hasNeighbours: !!setup.options.views });
-    context.bind(pictureBehind, unchecked({ behind_glass: setup.behind.picture, refraction }));
+    if (setup.behind && reads["#behind"]) context.bind(pictureBehind, unchecked({ behind_glass: reads["#behind"] }));
+  }
+
+  #refraction({ context, view }: Frame): object {
+    const { behind, options: { views } } = this.#plan.setup;
+    return refractionUniform(view, { awaitsSky: behind!.lacksSky || context.underneath, hasNeighbours: !!views });
   }
 
   #bindMotion(frame: Frame, last: LastFrame): void {
@@ -285,6 +287,7 @@ export class SceneRecorder implements PassState {
     const variant = owner === "override" ? override.material! : draw.batch.variant;
     if (valueName === ".numbers") return variant.numbers;
     const value = from === "material" ? variant.values[valueName] : now(setup.options.values![valueName]);
+    if (draw.refracts && valueName === ".material_values") return { ...value!, refraction: this.#refraction(frame) };
     if (source.lastFrame) {
       const key = `${from === "material" ? variant.materialId : "values"} ${valueName}`;
       return last!.exchange(key, structuredClone(value)) ?? value;

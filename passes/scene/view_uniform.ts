@@ -26,7 +26,7 @@ export function viewUniform(view: View, { rows, ambient }: LightTable, hasRemain
 /** Parallel rays have no focal length, so they blur as a view of 45° does. This is that length over half its height. */
 const STAND_IN_FOCUS = 2.414;
 
-/** The uniform of `pictureBehind`. `hasNeighbours` says that other views lie beside this one in the same picture. */
+/** The `REFRACTION` of a view. `hasNeighbours` says that other views lie beside this one in the same picture. */
 export function refractionUniform(
   { viewport, projection, eye }: View,
   { awaitsSky, hasNeighbours }: { awaitsSky: boolean; hasNeighbours: boolean },

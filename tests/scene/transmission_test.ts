@@ -294,3 +294,27 @@ gpuTest(
     }
   },
 );
+
+gpuTest(
+  "glass as an override, at a dynamic scale, and with all eight uniforms taken",
+  async (device) => {
+    const scene = dark(pane(0, glass({ color: [0, 0, 0] })), pane(-1, pg.unlitMaterial()));
+    const piece = (): pg.Lighting => ({
+      piece: {
+        bindings: { part: { uniform: { share: "f32" } } },
+        include: [pg.viewData],
+        source: "fn shadow(light: u32, p: Point) -> f32 { return part.share; }",
+      },
+      values: { part: { share: 1 } },
+    });
+    const dynamicScale = pg.dynamicScale(() => 0.5);
+    const target = pg.texture("color", { format: "rgba16float", dynamicScale });
+    const depth = pg.texture("depth", { format: "depth24plus-stencil8", dynamicScale });
+    const view = { scene, camera: front(), target, depth, sky: SKY, lighting: Array.from({ length: 4 }, piece) };
+    const passes = [pg.scenePasses({ ...view, override: glass({ color: [1, 0.5, 0.25], thickness: 1 }) })];
+    using graph = new pg.RenderGraph(device, { size: [66, 66], passes, outputs: [target] });
+    graph.execute();
+    const { at } = picture(await graph.read(target));
+    assertClose([...at(23, 16), ...at(25, 16)], [...[1, 0.5, 0.25].map((c) => c * THROUGH ** 2), 1, 1, 2, 4, 1]);
+  },
+);

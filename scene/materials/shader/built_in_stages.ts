@@ -7,6 +7,7 @@ import { MATERIAL_ROW, type MaterialRow, structOf } from "../parameters.ts";
 import type { BuiltInProgram, Hooks, SurfaceInputs } from "../program.ts";
 import { anisotropicFilter } from "./anisotropic.wgsl.ts";
 import { coverageFunctions } from "./coverage.wgsl.ts";
+import { REFRACTION } from "./glass.wgsl.ts";
 import { tangentFunctions } from "./tangent.wgsl.ts";
 import { lightSources } from "./light_sources.ts";
 import type { Module } from "./namespace.ts";
@@ -104,7 +105,7 @@ export class BuiltInStages implements MaterialStages {
     const bound = this.#bind(maps);
 
     const statements = [
-      kind.parameters ? `var e = ${writer.use(bound!, "material_values")}.parameters;` : "",
+      ...this.#ownValues(bound),
       this.#basePoint(),
       needsFaceNormal ? writer.io.setFaceNormal : "",
       needsNormalStep ? writer.io.setNormalStep : "",
@@ -140,12 +141,29 @@ export class BuiltInStages implements MaterialStages {
       bindings[`${samplerOf}_sampler`] = { sampler: "repeat" };
       uniform[name] = UV_TRANSFORM;
     }
+    if (this.#refracts) uniform.refraction = REFRACTION;
     if (maps.length || parameters) bindings.material_values = { uniform };
     if (this.#role === "override") bindings.numbers = { uniform: MATERIAL_ROW };
     if (!Object.keys(bindings).length) return undefined;
     return this.#writer.register(this.#writer.names.add({ name: "maps", source: "", bindings }), this.#role, {
       prefix: ".",
     });
+  }
+
+  get #refracts(): boolean {
+    const { glass, overrideMaterial } = this.#writer.request;
+    return glass === "refracting" && (this.#role === "override" || !overrideMaterial);
+  }
+
+  /** Statements that take the kind's parameters from its uniform, and the view's too if it refracts. */
+  #ownValues(bound: Module | undefined): string[] {
+    if (!this.#program.kind.parameters) return [];
+    const values = this.#writer.use(bound!, "material_values");
+    const fields = this.#refracts ? Object.keys(REFRACTION) : [];
+    return [
+      `var e = ${values}.parameters;`,
+      ...fields.map((field) => `refraction.${field} = ${values}.refraction.${field};`),
+    ];
   }
 
   #side(): string {

@@ -1,27 +1,27 @@
 import { viewData } from "../../../shaders/lib/view.wgsl.ts";
 import { type ShaderInfo, shaderInfo } from "../../../shaders/shader_info.ts";
 
-/** The picture that lies behind glass, with mips, and how to look it up. It is as large as the pass's target. */
+/** What glass needs to know of its view. It joins the material's uniform, as a pass's lighting may take all the others. */
+export const REFRACTION = {
+  viewport: "vec4f",
+  /** How many pixels one radian spans in the middle of the view. */
+  focal_length: "f32",
+  /** How many texels of a mip to keep from the viewport's edges, where other views lie beyond them. */
+  margin: "f32",
+  /** Whether the sky comes only later, so that the picture is transparent in its place. */
+  awaits_sky: "u32",
+} as const;
+
+/** The picture that lies behind glass, as large as the pass's target, and how to look it up once `refraction` is set. */
 export const pictureBehind: ShaderInfo = /* @__PURE__ */ shaderInfo({
   name: "pictureBehind",
   group: "scene",
   include: [viewData],
-  bindings: {
-    behind_glass: { texture: "2d" },
-    behind_sampler: { sampler: "linear" },
-    refraction: {
-      uniform: {
-        viewport: "vec4f",
-        /** How many pixels one radian spans in the middle of the view. */
-        focal_length: "f32",
-        /** How many texels of a mip to keep from the viewport's edges, where other views lie beyond them. */
-        margin: "f32",
-        /** Whether the sky comes only later, so that the picture is transparent in its place. */
-        awaits_sky: "u32",
-      },
-    },
-  },
+  bindings: { behind_glass: { texture: "2d" }, behind_sampler: { sampler: "linear" } },
   source: /* wgsl */ `
+struct Refraction { viewport: vec4f, focal_length: f32, margin: f32, awaits_sky: u32 }
+var<private> refraction: Refraction;
+
 // The pixel at which the end of a path from a point is seen.
 fn exit_pixel(p: Point, path: vec3f) -> vec2f {
   let start = view.relative_clip * vec4f(p.relative, 1);
@@ -47,9 +47,10 @@ fn behind_mip(uv: vec2f, mip: f32) -> vec4f {
   return mix(mix(top_left, top_right, after.x), mix(bottom_left, bottom_right, after.x), after.y);
 }
 
-// The blur is an angle, so that it is the same at any resolution. It grows with GGX's alpha.
+// The blur is an angle, so that it is the same at any resolution. From a roughness of 0.2 to 0.6, it is about as wide
+// as in Khronos's viewer at 1,024 pixels.
 fn picture_behind(pixel: vec2f, roughness: f32) -> vec4f {
-  let width = 0.12 * roughness * roughness * refraction.focal_length;
+  let width = 0.15 * roughness * roughness * sqrt(roughness) * refraction.focal_length;
   let mip = min(0.5 * log2(1 + width * width), f32(textureNumLevels(behind_glass) - 1));
   let half_size = refraction.viewport.zw / 2;
   let centre = refraction.viewport.xy + half_size;
