@@ -81,7 +81,7 @@ fn blended_probes(p: Point, ray: vec3f, mip: f32, light: vec3f) -> vec3f {
 }
 
 fn indirect_specular(p: Point, ray: vec3f, roughness: f32, light: vec3f) -> vec3f {
-  return blended_probes(p, ray, roughness * f32(textureNumLevels(cubes) - 1), light);
+  return blended_probes(p, ray, specular_mip(p, roughness, textureNumLevels(cubes)), light);
 }
 
 // A curved mirror takes the mip that is as blurred as its pixel is wide. GGX spreads a ray by about 1.5 alpha.

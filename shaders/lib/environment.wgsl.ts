@@ -60,14 +60,6 @@ fn diffuse_light(normal: vec3f) -> vec3f {
     environment.intensity;
 }
 
-// The mip of a GGX cube for a roughness, or a coarser one where the pixel spans more normals than that lobe does. The
-// second mip is far wider than the first, so it is mixed in slowly: a large polished surface stays sharp.
-fn specular_mip(p: Point, roughness: f32, mips: u32) -> f32 {
-  let last = f32(mips - 1);
-  let over_second_mip = 1.5 * p.normal_step * last * last;
-  return max(roughness * last, min(over_second_mip * over_second_mip, sqrt(over_second_mip)));
-}
-
 // What a GGX lobe about a ray gathers.
 fn specular_light(p: Point, ray: vec3f, roughness: f32) -> vec3f {
   let mip = specular_mip(p, roughness, textureNumLevels(environment_specular));

@@ -67,6 +67,14 @@ fn normal_step_of(p: Point, change_x: vec3f, change_y: vec3f) -> f32 {
   return sqrt(clamp(max(squared.x, squared.y) - 1e-10, 0, 0.5));
 }
 
+// The mip of a GGX cube for a roughness, or a coarser one where the pixel spans more normals than that lobe does. The
+// second mip is far wider than the first, so it is mixed in slowly: a large polished surface stays sharp.
+fn specular_mip(p: Point, roughness: f32, mips: u32) -> f32 {
+  let last = f32(mips - 1);
+  let over_second_mip = 1.5 * p.normal_step * last * last;
+  return max(roughness * last, min(over_second_mip * over_second_mip, sqrt(over_second_mip)));
+}
+
 // A point of a white, matte surface.
 fn point_at(relative: vec3f, normal: vec3f) -> Point {
   var p: Point;

@@ -49,6 +49,7 @@ fn bent_normal(p: Point, axis: vec3f, strength: f32) -> vec3f {
 }`,
 });
 
+/** `KHR_materials_anisotropy`, as a part of a material's shader. */
 export const ANISOTROPY: Extension<AnisotropyOptions> = {
   isUsed: ({ anisotropy }) => isPositive(anisotropy),
   parameters: {

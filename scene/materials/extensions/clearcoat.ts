@@ -19,6 +19,7 @@ export interface ClearcoatOptions {
   readonly clearcoatNormalScale?: number;
 }
 
+/** `KHR_materials_clearcoat`, as a part of a material's shader. */
 export const CLEARCOAT: Extension<ClearcoatOptions> = {
   isUsed: ({ clearcoat }) => isPositive(clearcoat),
   parameters: {

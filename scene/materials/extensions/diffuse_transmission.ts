@@ -16,6 +16,7 @@ export interface DiffuseTransmissionOptions {
   readonly diffuseTransmissionColorMap?: MaterialMap;
 }
 
+/** `KHR_materials_diffuse_transmission`, as a part of a material's shader. */
 export const DIFFUSE_TRANSMISSION: Extension<DiffuseTransmissionOptions> = {
   isUsed: ({ diffuseTransmission }) => isPositive(diffuseTransmission),
   parameters: {

@@ -16,6 +16,7 @@ function pictureBy(halfSpreads: number): string {
   return `picture_behind(exit_pixel(p, refract(-p.to_eye, p.normal, 1 / ${ior}) * path), glass_roughness)`;
 }
 
+/** `KHR_materials_dispersion`, as a part of a material's shader. */
 export const DISPERSION: Extension<DispersionOptions & TransmissionOptions & ThicknessOptions> = {
   isUsed: ({ dispersion, transmission, thickness }) => [dispersion, transmission, thickness].every(isPositive),
   parameters: { dispersion: { option: "dispersion", type: "f32", initial: 0 } },

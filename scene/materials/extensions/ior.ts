@@ -11,6 +11,7 @@ export interface IorOptions {
 /** Stands in for the infinite index. */
 const HUGE = 1e5;
 
+/** `KHR_materials_ior`, as a part of a material's shader. */
 export const IOR: Extension<IorOptions & { readonly transmission?: number }> = {
   isUsed: ({ ior = 1.5, transmission }) => ior !== 1.5 || isPositive(transmission),
   parameters: {

@@ -65,6 +65,7 @@ fn under_film(base: Fresnel, strength: f32, ior: f32, thickness: f32, n_dot_v: f
 }`,
 });
 
+/** `KHR_materials_iridescence`, as a part of a material's shader. */
 export const IRIDESCENCE: Extension<IridescenceOptions> = {
   isUsed: ({ iridescence }) => isPositive(iridescence),
   parameters: {

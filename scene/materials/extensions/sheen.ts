@@ -73,6 +73,7 @@ fn sheen_lobe(p: Point, sheen: Sheen, light: Incoming) -> f32 {
 }`,
 });
 
+/** `KHR_materials_sheen`, as a part of a material's shader. */
 export const SHEEN: Extension<SheenOptions> = {
   isUsed: ({ sheenColor }) => isPositive(sheenColor),
   parameters: {

@@ -16,6 +16,7 @@ export interface SpecularOptions {
   readonly specularColorMap?: MaterialMap;
 }
 
+/** `KHR_materials_specular`, as a part of a material's shader. */
 export const SPECULAR: Extension<SpecularOptions> = {
   isUsed: ({ specularIntensity = 1, specularColor = [1, 1, 1], specularIntensityMap, specularColorMap }) =>
     [specularIntensity, ...Array.from(specularColor)].some((x) => x !== 1) ||

@@ -26,6 +26,7 @@ fn as_metallic_roughness(p: Point, f0: vec3f) -> Point {
 }`,
 });
 
+/** `KHR_materials_pbrSpecularGlossiness`, as a part of a material's shader. */
 export const SPECULAR_GLOSSINESS: Extension<SpecularGlossinessOptions> = {
   isUsed: ({ specularGlossiness, specularGlossinessMap }) => !!(specularGlossiness ?? specularGlossinessMap),
   parameters: {

@@ -46,6 +46,7 @@ function showPicture({ inputs, sources, refraction, last }: Shading): void {
   if (inputs.blendsByAlpha) last.push("radiance /= max(solidity, 1e-3);");
 }
 
+/** `KHR_materials_transmission`, as a part of a material's shader. */
 export const TRANSMISSION: Extension<TransmissionOptions> = {
   isUsed: ({ transmission }) => isPositive(transmission),
   parameters: { transmission: { option: "transmission", type: "f32", initial: 0, unit: true } },

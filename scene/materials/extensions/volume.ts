@@ -18,6 +18,7 @@ export interface ThicknessOptions {
   readonly attenuationDistance?: number;
 }
 
+/** `KHR_materials_volume`, as a part of a material's shader. */
 export const VOLUME: Extension<ThicknessOptions & TransmissionOptions & DiffuseTransmissionOptions> = {
   isUsed: ({ thickness, transmission, diffuseTransmission }) =>
     isPositive(thickness) && (isPositive(transmission) || isPositive(diffuseTransmission)),
