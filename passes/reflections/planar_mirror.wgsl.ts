@@ -98,9 +98,9 @@ fn is_on_mirror(p: Point) -> bool {
   return is_in_box && is_in_plane && dot(p.face_normal, mirror.plane.xyz) > 0.5;
 }
 
-// GGX spreads a ray by about 1.5 alpha in the plane of incidence, and across it by that times the cosine. No part of
-// the lobe lies below the horizon.
-fn footprint_of(p: Point, ray: vec3f, roughness: f32, share: f32) -> Footprint {
+// GGX spreads a ray by about 1.5 alpha in the plane of incidence, and across it by that times the cosine. The lobe
+// stops short of the foot of what lies straight ahead, whose share is given, since the picture has the sky behind that.
+fn footprint_of(p: Point, ray: vec3f, roughness: f32, share: f32, own_share: f32) -> Footprint {
   let cosine = max(dot(ray, mirror.plane.xyz), 0.02);
   let reach = mirror.unit * share;
   let hit = mirror.clip * (vec4f(p.relative, 1) * ((1 - share) * cosine) + vec4f(ray * reach, 0));
@@ -108,8 +108,9 @@ fn footprint_of(p: Point, ray: vec3f, roughness: f32, share: f32) -> Footprint {
 
   let side = safe_normalize(cross(ray, mirror.plane.xyz) + 1e-4 * ray.yzx * vec3f(1, -1, 1));
   let spread = 1.5 * roughness * roughness * reach;
-  let along = mirror.clip * vec4f(cross(side, ray) * min(spread, cosine * reach / 3), 0);
-  let across = mirror.clip * vec4f(side * (spread * cosine), 0);
+  let limit = cosine * mirror.unit * min(own_share / 3.5, share / 3);
+  let along = mirror.clip * vec4f(cross(side, ray) * min(spread, limit), 0);
+  let across = mirror.clip * vec4f(side * min(spread * cosine, 1.5 * limit), 0);
   let ndc = hit.xy * to_uv * vec2f(2, -2);
   return Footprint(hit.xy * to_uv + 0.5, (along.xy - ndc * along.w) * to_uv, (across.xy - ndc * across.w) * to_uv);
 }
@@ -122,19 +123,21 @@ fn blurred_texel(uv: vec2f, layer: u32, deviation: f32) -> vec4f {
   return textureSampleLevel(picture, picture_sampler, at, layer, log2(max(2 * deviation, 1)));
 }
 
-// Starts from what the undisturbed ray hits, and narrows the lobe if that finds something nearer. It never widens, so at
-// the foot of a wall it does not reach the texels behind the wall.
+// Starts from the lobe of something far off, and narrows it to suit what that finds. What the undisturbed ray hits sets a
+// limit, which is loose, or else its outline would show in the blur.
 fn settled_footprint(p: Point, ray: vec3f, roughness: f32) -> Footprint {
-  let undisturbed = footprint_of(p, ray, 0, 0).uv;
-  var footprint = Footprint(undisturbed, vec2f(), vec2f());
-  var deviation = 0.0;
-  var most = 1.0;
+  let undisturbed = footprint_of(p, ray, 0, 0, 0).uv;
+  var uv = undisturbed;
+  var width = 0.0;
+  var own = 1.0;
+  var footprint: Footprint;
   for (var i = 0;; i++) {
-    let share = min(exp2(blurred_texel(footprint.uv, 1, deviation).x), most);
-    most = select(most, share, i == 0);
-    footprint = footprint_of(p, ray, roughness, share);
-    deviation = 0.5 * in_texels(footprint.along) + 0.25 * in_texels(footprint.uv - undisturbed);
-    if (i == 2 || deviation < 0.01) { break; }
+    let found = exp2(blurred_texel(uv, 1, width).x);
+    own = select(own, found, i == 0);
+    footprint = footprint_of(p, ray, roughness, min(select(found, 0.75, i == 0), 3 * own), own);
+    uv = select(footprint.uv, uv, i == 0);
+    width = 0.5 * in_texels(footprint.along) + 0.25 * in_texels(footprint.uv - undisturbed);
+    if (i == 3 || width < 0.01) { break; }
   }
   return footprint;
 }
@@ -157,7 +160,7 @@ fn gathered(footprint: Footprint) -> vec4f {
 
 fn with_reflection(p: Point, ray: vec3f, roughness: f32, light: vec3f, gain: f32) -> vec3f {
   // The picture cannot hold a wide lobe.
-  let is_smooth = 1 - smoothstep(0.4, 0.8, roughness);
+  let is_smooth = 1 - smoothstep(0.35, 0.65, roughness);
   if (is_smooth == 0 || !is_on_mirror(p)) { return light; }
   let footprint = settled_footprint(p, safe_normalize(ray), roughness);
   let is_inside = 1 - smoothstep(0.02, 0.25, distance(footprint.uv, saturate(footprint.uv)));

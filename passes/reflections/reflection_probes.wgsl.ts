@@ -84,12 +84,7 @@ fn indirect_specular(p: Point, ray: vec3f, roughness: f32, light: vec3f) -> vec3
   return blended_probes(p, ray, specular_mip(p, roughness, textureNumLevels(cubes)), light);
 }
 
-// A curved mirror takes the mip that is as blurred as its pixel is wide. GGX spreads a ray by about 1.5 alpha.
-fn indirect_mirror(p: Point, ray: vec3f, light: vec3f) -> vec3f {
-  let pixel = max(length(dpdx(ray)), length(dpdy(ray)));
-  let excess = max(pixel - 2 / f32(textureDimensions(cubes).x), 0);
-  return indirect_specular(p, ray, saturate(sqrt(excess / 3)), light);
-}`;
+fn indirect_mirror(p: Point, ray: vec3f, light: vec3f) -> vec3f { return indirect_specular(p, ray, 0, light); }`;
 
 const pieces: ShaderInfo[] = [];
 

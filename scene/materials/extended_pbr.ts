@@ -100,7 +100,7 @@ function shadingOf(sources: LightSources, inputs: SurfaceInputs): Shading {
   return {
     inputs,
     sources,
-    specular: sources.hasEnvironment ? sources.specular : () => "irradiance",
+    specular: sources.hasReflections ? sources.specular : () => "irradiance",
     statements: [/* wgsl */ `let n_dot_v = clamp(dot(p.normal, p.to_eye), 1e-4, 1);
     var share = 1.0;
     var dielectric = Fresnel(vec3f(DIELECTRIC_F0), vec3f(1));

@@ -170,6 +170,7 @@ function* graphs() {
   }
   scene.lights.push({ kind: "directional", direction: [-1, -2, -1], angularDiameter: 2 });
   scene.add({ mesh: core.planeMesh(4), material: core.shadowCatcherMaterial() });
+  const floor = scene.add({ mesh: core.planeMesh(9), position: [0, -1, 0], material: core.pbrMaterial() });
   for (const [samples, environment] of [[1, undefined], [4, light]]) {
     const frame = flat("frame", "rgba16float", { samples }), depth = flat("depth", "depth32float", { samples });
     const bounce = core.bounceLight({ scene, environment, probes: 8, bounces: 2 });
@@ -182,7 +183,7 @@ function* graphs() {
       environment,
       probe: light,
       lighting,
-      objects: [floor, scene.children.at(-1)],
+      objects: [floor, scene.children.at(-2)],
     };
     yield [`shadows and bounce ${samples}`, [frame], [light, ...lighting, scenePass(view)], bounce.frames];
   }

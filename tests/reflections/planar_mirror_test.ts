@@ -172,6 +172,18 @@ gpuTest("a polished floor adds Fresnel's share of the reflection to its own ligh
   }
 });
 
+gpuTest("a clear coat and clear water reflect in the plane too", async (device) => {
+  const { scene, object } = floorScene(), camera = new pg.Camera(EYE);
+  using graph = stage(device, { scene, camera, object });
+  const coated = { color: [0, 0, 0], specularIntensity: 0, clearcoat: 1 },
+    water = { roughness: 0, transmission: 1, ior: 1.33 };
+  for (const [options, f0] of [[coated, 0.04], [water, (0.33 / 2.33) ** 2]] as const) {
+    object.material = pg.pbrMaterial(options);
+    const ray = rayOf(camera, 20, 28), fresnel = f0 + (1 - f0) * (1 + ray.along[1]) ** 5;
+    assertClose((await graph.shot()).at(20, 28), chartSeen(ray).map((light) => fresnel * light), 0.002);
+  }
+});
+
 gpuTest("ambient occlusion does not dim a planar reflection", async (device) => {
   const { scene, object } = floorScene(pg.pbrMaterial({ metallic: 1, roughness: 0 }));
   const { environment, table } = darkness(), camera = new pg.Camera(EYE);

@@ -79,6 +79,15 @@ gpuTest("a rough surface reflects a probe as it would that environment, panorama
   for (const [x, y] of [[16, 16], [8, 20], [25, 9]]) assertClose(at(x, y), expected.at(x, y), 0.02);
 });
 
+gpuTest("a tiny mirror ball shows a blurred probe, and a large one a sharp one", async (device) => {
+  const source = cubeOf(32, ([, , z]) => Array(3).fill(z > 0.97 ? 1 : 0));
+  const scene = sceneOf({ mesh: pg.sphereMesh(1), scale: 9, position: [0, 0, -9], material: pg.mirrorMaterial() });
+  using graph = stage(device, scene, lit({ size: 32, probes: [{ position: [0, 0, 0], source }] }));
+  assertClose((await graph.shot()).at(16, 16), [1, 1, 1], 0.03);
+  scene.children[0].setScale(0.2).setPosition(0, 0, 0);
+  assert((await graph.shot()).at(16, 16)[0] < 0.3);
+});
+
 gpuTest("a mirror takes no blurred reflection, and keeps a probe that it names", async (device) => {
   const source =
     "fn indirect_specular(p: Point, ray: vec3f, roughness: f32, light: vec3f) -> vec3f { return vec3f(9); }";

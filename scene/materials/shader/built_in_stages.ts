@@ -96,7 +96,8 @@ export class BuiltInStages implements MaterialStages {
     const hookShapesHoles = hookSetsAlpha || attributes.includes("transmission");
     const runsHook = hook && (isLookedAt || hookShapesHoles || writer.hasEffects(hook, "surface"));
     const needsFaceNormal = outputs.includes("faceNormal") || (color && !!writer.request.lighting);
-    const needsNormalStep = this.#program.environment === "light" && attributes.includes("material");
+    const isFiltered = this.#program.environment === "light" || !!writer.request.lighting;
+    const needsNormalStep = isFiltered && attributes.includes("material");
     if (!attributes.length && !runsHook && !needsFaceNormal) return "";
     if (runsHook) attributes.push(...WHOLE_POINT);
     const maps = this.#program.maps.filter((map) =>
