@@ -35,7 +35,7 @@ export class Arena implements Disposable {
     if (this.#current === chunks.length) chunks.push(this.#createChunk(bytes));
     const chunk = chunks[this.#current];
     chunk.offset = chunk.used;
-    chunk.used += roundUp(bytes, ALIGNMENT);
+    chunk.used += Math.ceil(bytes / ALIGNMENT) * ALIGNMENT;
     return chunk;
   }
 

@@ -9,7 +9,7 @@ import { BufferHandle, isCount, TextureHandle, wholeExtent } from "./handles.ts"
 import type { Pass } from "./pass_options.ts";
 import type { Buffer, BufferData, BufferResource, DynamicScale, Size, Texture, TextureResource } from "./resources.ts";
 import type { ScaleSource } from "./scaling/dynamic_scale.ts";
-import { OWN_WRITER, RESIZABLE } from "./sources/buffers.ts";
+import { OWN_WRITER, RESIZABLE, type ResizableResource } from "./sources/buffers.ts";
 import { DATA } from "./sources/data.ts";
 import { IMPORTS } from "./sources/imports.ts";
 import { VOLUME, VolumeHandle, type VolumeResource, zeroVolume } from "./volumes.ts";
@@ -279,15 +279,17 @@ function checkedSize(name: string, bytes: number): number {
 }
 
 function resizable(name: string, size: () => number, rest: Partial<BufferResource>): Buffer {
-  return new BufferHandle({
+  const resource: ResizableResource = {
     name,
     ...rest,
     ...featured(...featuresOf(rest), RESIZABLE),
     resizable: true,
+    sizeNow: size,
     get size() {
       return checkedSize(name, size());
     },
-  });
+  };
+  return new BufferHandle(resource);
 }
 
 /**

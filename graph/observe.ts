@@ -35,9 +35,9 @@ export function observeFrame(graph: RenderGraph, observer: FrameObserver): Ordin
   let outcomes: PassOutcome[] = [];
   let pooled: HeldMemory[] = [];
   try {
-    runFrame(graph, (prepareOrdinary, options) => {
-      const ordinary = prepareOrdinary();
-      const observed = observedPlan(device, options, ordinary.compiled);
+    runFrame(graph, (options) => (compiled, keepSpares) => {
+      const ordinary = executor.prepare(compiled, keepSpares);
+      const observed = observedPlan(device, options, compiled);
       outcomes = executor.freshness.outcomes();
       pooled = heldBy(executor).filter(isPooled);
       // Waiting commands belong to one plan.

@@ -10,14 +10,13 @@ import { type CachedPlan, createPlans, type Plans } from "./plans.ts";
 import type { Buffer, Handle, Region, Size, Texture } from "./resources.ts";
 import { Executor } from "./run/executor.ts";
 import { readOutput } from "./run/outputs.ts";
-import type { Recorder } from "./run/recorder.ts";
 import { buildPipelines } from "./run/rehearsal.ts";
 
-/** Gets a frame ready in place of `prepareOrdinary`, which it may call. */
-type Detour = (prepareOrdinary: () => Recorder, options: GraphOptions) => Recorder;
+/** Gets a frame ready in place of the executor's `prepare`, which it may call. */
+type Detour = Executor["prepare"];
 
 /** Runs a graph's next frame by a detour. This is the inspector's way in, and no part of the public API. */
-export let runFrame: (graph: RenderGraph, detour: Detour) => void;
+export let runFrame: (graph: RenderGraph, detourFor: (options: GraphOptions) => Detour) => void;
 
 /** A graph's executor. This is the way in for timers and the like, and no part of the public API. */
 export let executorOf: (graph: RenderGraph) => Executor;
@@ -109,9 +108,7 @@ export class RenderGraph implements Disposable {
       const prepared = this.#plans.current();
       const last = this.#lastRun;
       // After a switch, memory that is now unused may soon be wanted again.
-      const keepSpares = !!last && last.switches !== prepared.switches;
-      const prepare = () => executor.prepare(prepared.compiled, keepSpares);
-      executor.run(detour ? () => detour(prepare, this.#plans.options) : prepare);
+      executor.run(prepared.compiled, !!last && last.switches !== prepared.switches, detour);
       this.#lastRun = detour ? undefined : prepared;
     } catch (error) {
       errors.push(error);
@@ -191,6 +188,6 @@ export class RenderGraph implements Disposable {
 
   static {
     executorOf = (graph) => graph.#live();
-    runFrame = (graph, detour) => graph.#frame(detour);
+    runFrame = (graph, detourFor) => graph.#frame(detourFor(graph.#plans.options));
   }
 }

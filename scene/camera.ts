@@ -43,22 +43,11 @@ export type Projection = ArrayLike<number> | ((aspect: number) => ArrayLike<numb
 const WHOLE_TARGET = [0, 0, 1, 1];
 const NO_JITTER = [0, 0];
 
-/** Where each setting lies among a camera's numbers. `present` has a bit for each of those that may be left out. */
-const AT = {
-  position: 0,
-  target: 3,
-  up: 6,
-  fov: 9,
-  near: 10,
-  far: 11,
-  height: 12,
-  present: 13,
-  jitter: 14,
-  viewport: 16,
-  clipPlane: 20,
-  projection: 24,
-  end: 40,
-};
+/** Where each setting lies among a camera's numbers. Its position, target and up come first. */
+const AT = { jitter: 9, viewport: 11, clipPlane: 15, projection: 19, end: 35 };
+
+/** A camera's settings that are no lists, and which of the lists it has. */
+type Lens = Pick<Camera, "fov" | "near" | "far" | "height"> & { readonly present: number };
 
 /** Copies some numbers into `seen`, and says whether any was different. */
 function note(seen: Float64Array, at: number, values: ArrayLike<number>, count: number): boolean {
@@ -127,7 +116,7 @@ export class Camera {
   exclude: readonly object[] = [];
 
   readonly #seen = new Float64Array(AT.end).fill(NaN);
-  readonly #scalars = new Float64Array(AT.jitter - AT.fov);
+  #lens: Lens | undefined;
   #excluded: readonly object[] = [];
   #revision = 0;
   #matrices: { aspect: number; value: CameraMatrices } | undefined;
@@ -182,20 +171,19 @@ export class Camera {
 
   /** Every pass asks in every frame, so this makes no garbage. */
   #noteChanges(): void {
-    const { height, jitter, viewport, clipPlane, projection, exclude } = this;
+    const { position, target, up, fov, near, far, height, jitter, viewport, clipPlane, projection, exclude } = this;
     const seen = this.#seen;
-    const scalars = this.#scalars;
-    scalars[0] = this.fov;
-    scalars[1] = this.near;
-    scalars[2] = this.far;
-    scalars[3] = height ?? 0;
-    scalars[4] = (height === undefined ? 0 : 1) | (jitter ? 2 : 0) | (viewport ? 4 : 0) | (clipPlane ? 8 : 0) |
-      (projection ? 16 : 0);
-
-    let changed = note(seen, AT.fov, scalars, scalars.length);
-    if (note(seen, AT.position, this.position, 3)) changed = true;
-    if (note(seen, AT.target, this.target, 3)) changed = true;
-    if (note(seen, AT.up, this.up, 3)) changed = true;
+    const lens = this.#lens;
+    const present = (jitter ? 1 : 0) | (viewport ? 2 : 0) | (clipPlane ? 4 : 0) | (projection ? 8 : 0);
+    let changed = lens?.present !== present || lens.fov !== fov || lens.near !== near || lens.far !== far ||
+      lens.height !== height;
+    for (let c = 0; c < 3; c++) {
+      if (seen[c] === position[c] && seen[3 + c] === target[c] && seen[6 + c] === up[c]) continue;
+      seen[c] = position[c];
+      seen[3 + c] = target[c];
+      seen[6 + c] = up[c];
+      changed = true;
+    }
     if (jitter && note(seen, AT.jitter, jitter, 2)) changed = true;
     if (viewport && note(seen, AT.viewport, viewport, 4)) changed = true;
     if (clipPlane && note(seen, AT.clipPlane, clipPlane, 4)) changed = true;
@@ -204,6 +192,7 @@ export class Camera {
     for (let i = 0; i < exclude.length; i++) if (exclude[i] !== this.#excluded[i]) changed = true;
     if (!changed) return;
 
+    this.#lens = { fov, near, far, height, present };
     this.#excluded = [...exclude];
     this.#matrices = undefined;
     this.#view = undefined;

@@ -392,7 +392,7 @@ export class Contents {
 
   /** Brings all objects up to date, with the edits to their materials and meshes. */
   update(): void {
-    this.#takeSharedEdits();
+    if (materialEdits.count + meshEdits.count !== this.#sharedEdits) this.#takeSharedEdits();
     if (this.#queued) this.#cleanQueue();
     if (this.poses.hasStale) this.#updatePoses();
   }

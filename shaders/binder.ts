@@ -9,7 +9,7 @@ import type { GraphErrorCode } from "../gpu/error.ts";
 import type { BrowserDevice, Video } from "../gpu/external_image.ts";
 import { cached } from "../gpu/memo.ts";
 import { roundUp } from "../gpu/words.ts";
-import { type Bindings, type BindingSlot, isExternal, type Sampler } from "./bindings.ts";
+import type { Bindings, BindingSlot, Sampler } from "./bindings.ts";
 import type { GroupLayout, PipelineCache } from "./pipeline_cache.ts";
 
 /** The values of one piece's bindings, ready to bind. A pass reuses one for the same place in every frame. */
@@ -42,15 +42,13 @@ function follow(branch: Branch, key: object): Branch {
   return cached(branch.next, key, (): Branch => ({ next: new WeakMap() }));
 }
 
-/** A struct's fields are numbers, so none of them can be taken for what marks a buffer here. */
-function isBuffer(value: unknown): boolean {
-  return value instanceof GPUBuffer || (value as { kind?: unknown } | undefined)?.kind === "buffer";
-}
-
-/** Where a uniform lies, if its value is a buffer in place of its fields. */
-function placeOf(value: object): { buffer: object; offset?: number } | undefined {
-  if (isBuffer(value)) return { buffer: value };
-  return isBuffer((value as { buffer?: unknown }).buffer) ? value as { buffer: object } : undefined;
+/** A uniform's value that is a buffer in place of its fields, or has one. A field is numbers, so none can be taken for one. */
+interface HeldUniform {
+  readonly buffer?: HeldUniform;
+  readonly offset?: number;
+  /** These mark a buffer of the graph, and a `GPUBuffer`. `instanceof` costs far more under Deno. */
+  readonly kind?: unknown;
+  readonly mapAsync?: unknown;
 }
 
 /** How much of a buffer to bind for a uniform: whole 16 bytes, unless one at the buffer's end would lack them. */
@@ -75,7 +73,7 @@ export function createBinder(device: GPUDevice, cache: PipelineCache): Binder {
   const alignment = device.limits.minUniformBufferOffsetAlignment;
   const root: Branch = { next: new WeakMap() };
 
-  function checkedOffset(slot: BindingSlot, { buffer, offset = 0 }: { buffer: object; offset?: number }): number {
+  function checkedOffset(slot: BindingSlot, buffer: object, offset = 0): number {
     const { size } = ("resource" in buffer ? buffer.resource : buffer) as { size: number };
     const bytes = slot.layout!.size;
     if (offset >= 0 && offset % alignment === 0 && offset + bytes <= size) return offset;
@@ -105,10 +103,10 @@ export function createBinder(device: GPUDevice, cache: PipelineCache): Binder {
       } else if (typeof value !== "object" || !value) {
         throw refuse(slot, `its value is ${value}. Give one for every binding.`, "shader");
       } else if (layout) {
-        const place = placeOf(value);
-        if (place) {
-          offsets[uniforms] = checkedOffset(slot, place);
-          given[i] = place.buffer;
+        const held = (value as HeldUniform).buffer ?? value as HeldUniform;
+        if (held.kind === "buffer" || typeof held.mapAsync === "function") {
+          offsets[uniforms] = checkedOffset(slot, held, (value as HeldUniform).offset);
+          given[i] = held;
         } else {
           const { words, offset, buffer } = arena.take(layout.size);
           layout.write(words, offset / 4, value);
@@ -116,7 +114,7 @@ export function createBinder(device: GPUDevice, cache: PipelineCache): Binder {
           given[i] = buffer;
         }
         uniforms++;
-      } else given[i] = isExternal(slot.binding) ? currentFrame(slot, value as Video) : value;
+      } else given[i] = "externalTexture" in slot.entry ? currentFrame(slot, value as Video) : value;
     }
   }
 

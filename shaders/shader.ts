@@ -25,10 +25,6 @@ export interface Shader {
   refresh(): void;
 }
 
-function noVariants(): Variant[] {
-  return [];
-}
-
 /** Compiles a shader. */
 export function createShader(cache: PipelineCache, info: ShaderInfo, layOutVertices?: LayOutVertices): Shader {
   const livePieces = piecesOf(info).filter((piece) => typeof piece.source === "function");
@@ -38,7 +34,7 @@ export function createShader(cache: PipelineCache, info: ShaderInfo, layOutVerti
 
   function pipeline(key: string, targets: Targets | undefined, view: Orientation | undefined): Pipeline["object"] {
     const { program } = shader;
-    const byView = cached(variants, key, noVariants);
+    const byView = variants.get(key) ?? cached(variants, key, () => []);
     const mirrored = !!view?.mirrored;
     const reversedDepth = !!view?.reversedDepth;
     const index = Number(mirrored) + 2 * Number(reversedDepth);

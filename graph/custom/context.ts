@@ -50,6 +50,7 @@ export class Context extends Runner implements RenderContext {
   readonly #rehearsal: Round | undefined;
   readonly preparing: boolean;
   override isUnfinished = false;
+  underneath = false;
   /** How many times it has run. */
   runs = 0;
   /** Set if the pass has `occlusion`. */
@@ -91,14 +92,6 @@ export class Context extends Runner implements RenderContext {
     return !!this.retained?.hasResult;
   }
 
-  get underneath(): boolean {
-    return !!this.#task.underneath;
-  }
-
-  get #arena(): Arena {
-    return (this.#diversion ?? this.#round ?? this.#shared.services).arena;
-  }
-
   /** What a bundle needs of the pass that draws it. */
   get parts(): { task: Task; declared: NamedResources; bindings: PieceBindings; services: Services } {
     return { task: this.#task, declared: this.#named, bindings: this.bindings, services: this.#shared.services };
@@ -111,9 +104,10 @@ export class Context extends Runner implements RenderContext {
     if (round !== this.#round) this.release();
     this.#round = round;
     this.#task = task;
+    this.underneath = !!task.underneath;
     this.#named = new NamedResources(task, objects);
     this.#graphSize = graphSize;
-    super.attach(task, objects, graphSize, new PieceBindings(services.binder, this.#arena, this.#named));
+    super.attach(task, objects, graphSize, new PieceBindings(services.binder, (round ?? services).arena, this.#named));
 
     const isScaled = services.scales && task.accesses.some(({ memory }) => dynamicScaleOf(memory));
     const handleOf = (view: object) => this.#named.handleOf(view);
@@ -130,7 +124,7 @@ export class Context extends Runner implements RenderContext {
     if (this.preparing && (kind === "encoder" || kind === "external")) return;
     const encoder = this.encoder as GPURenderPassEncoder;
     const { submission } = this.#shared;
-    const { foreignSubmits } = submission;
+    const foreignSubmits = submission.submits.count - submission.ownSubmits;
     this.runs++;
     this.#asked = 0;
     this.isUnfinished = false;
@@ -148,7 +142,7 @@ export class Context extends Runner implements RenderContext {
 
     this.queries?.finish(encoder);
     if (this.#entries.length > this.#asked) this.#releaseState(this.#asked);
-    if (submission.foreignSubmits !== foreignSubmits) this.#noteSubmit();
+    if (submission.submits.count - submission.ownSubmits !== foreignSubmits) this.#noteSubmit();
   }
 
   /** Sends the calls that `record` makes on this context to a bundle. */
@@ -191,23 +185,25 @@ export class Context extends Runner implements RenderContext {
     for (const entry of this.#entries.splice(keep)) this.#shared.states.release(entry);
   }
 
-  override shaderOf(info: ShaderInfo): Shader {
-    const shader = super.shaderOf(info);
+  /** For a shader whose commands do not go straight into the frame. */
+  #noteDeferred(info: ShaderInfo): void {
+    const shader = this.shaderOf(info);
     if (shader.showsVideo && this.#round) {
       const why = "its frame would expire before the group's turn. Copy it with externalImage().";
       throw cannot(`bind a video in a group that is spread over frames: ${why}`);
     }
     this.#diversion?.usedShader(info, shader);
-    return shader;
   }
 
   runAgain(): void {
     this.isUnfinished = true;
   }
 
-  override use(info: ShaderInfo, values: object, view?: Orientation): void {
+  override use(given: ShaderInfo, values: object, view?: Orientation): void {
     if (!this.encoder) throw cannot("use a shader outside its pass's run function.");
-    super.use(this.scaled?.adapt(info, values, this) ?? info, values, view);
+    const info = this.scaled?.adapt(given, values, this) ?? given;
+    if ((this.#round || this.#diversion) && !this.preparing) this.#noteDeferred(info);
+    super.use(info, values, view);
   }
 
   bind(piece: ShaderInfo, values: object): void {
@@ -224,7 +220,9 @@ export class Context extends Runner implements RenderContext {
       const why = `that is past the device's maxBufferSize, ${this.#shared.maxBufferSize}. Split the data.`;
       throw cannot(`upload ${data.byteLength} bytes: ${why}`, undefined, "limit");
     }
-    const { buffer, words, offset } = this.#arena.take(data.byteLength);
+    const { buffer, words, offset } = (this.#diversion ?? this.#round ?? this.#shared.services).arena.take(
+      data.byteLength,
+    );
     if (data instanceof Uint32Array) words.u.set(data, offset / 4);
     else new Uint8Array(words.u.buffer).set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength), offset);
     return { buffer, offset };

@@ -24,51 +24,43 @@ function countSubmits(queue: GPUQueue): SubmitCount {
 export class SharedSubmission extends Submission {
   /** More arenas to upload ahead of each submit. */
   arenas: readonly Arena[] = [];
+  /** How many submits the queue has had, and how many of them were its own. */
+  readonly submits: SubmitCount;
+  ownSubmits = 0;
   readonly #device: GPUDevice;
-  readonly #submits: SubmitCount;
-  #ownSubmits = 0;
   #finished: GPUCommandBuffer[] = [];
   #prelude: GPUCommandEncoder | undefined;
-  #preludePasses = 0;
 
   constructor(device: GPUDevice, arena: Arena) {
     super(device, arena);
     this.#device = device;
-    this.#submits = cached(submitCounts, device.queue, () => countSubmits(device.queue));
-  }
-
-  /** How many submits others have made on the queue. */
-  get foreignSubmits(): number {
-    return this.#submits.count - this.#ownSubmits;
+    this.submits = cached(submitCounts, device.queue, () => countSubmits(device.queue));
   }
 
   /** An encoder for one GPU pass or copy that comes before all that is not yet submitted. A pass may be open meanwhile. */
   readonly prelude = (): GPUCommandEncoder => {
-    if (this.#preludePasses === MOST_PASSES / 2) {
-      this.#ownSubmits++;
+    if (this.room === MOST_PASSES / 2) {
+      this.ownSubmits++;
       this.#device.queue.submit([this.#finishPrelude()]);
     }
-    this.#preludePasses++;
+    this.room--;
     this.#prelude ??= this.#device.createCommandEncoder();
     return this.#prelude;
   };
 
   /** Puts in commands that were recorded in an earlier frame. */
   append(commands: GPUCommandBuffer, passes: number): void {
-    this.makeRoom(passes);
+    if (this.passes && this.passes + passes > this.room) this.submit();
+    this.passes += passes;
     this.#finished.push(...this.finish(), commands);
-  }
-
-  protected override makeRoom(passes: number): void {
-    super.makeRoom(passes, MOST_PASSES - this.#preludePasses);
   }
 
   override submit(): void {
     let commands = this.finish();
-    if (this.#finished.length) commands = [...this.#finished, ...commands];
+    if (this.#finished.length) commands = [...this.#finished.splice(0), ...commands];
     if (this.#prelude) commands.unshift(this.#finishPrelude());
     for (let i = 0; i < this.arenas.length; i++) this.arenas[i].flush();
-    this.#ownSubmits++;
+    this.ownSubmits++;
     super.submit(commands);
   }
 
@@ -81,13 +73,13 @@ export class SharedSubmission extends Submission {
     super.discard();
     this.#finished.length = 0;
     this.#prelude = undefined;
-    this.#preludePasses = 0;
+    this.room = MOST_PASSES;
   }
 
   #finishPrelude(): GPUCommandBuffer {
     const commands = this.#prelude!.finish();
     this.#prelude = undefined;
-    this.#preludePasses = 0;
+    this.room = MOST_PASSES;
     return commands;
   }
 }

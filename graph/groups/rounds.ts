@@ -103,7 +103,7 @@ export class Rounds implements Extension {
         turnOf.get(node)!.queued = undefined;
         turnOf.get(node)!.tracked.hasResult = true;
       }
-      turn.submit(recorder, step);
+      turn.submit(step);
     }
     if (!this.#rounds.size) return;
     this.#custom.shared.submission.submit();

@@ -68,14 +68,14 @@ export class MemberTurn implements Turn {
 
   /** A copy or a clear is not recorded ahead of its turn, as an import may be another object by then. */
   perform(recorder: Recorder, step: ReadyStep): void {
-    if (this.tracked.action === "release") return this.submit(recorder, step);
+    if (this.tracked.action === "release") return this.submit(step);
     if (step.runners.length) this.#round.record(step, (encoder) => recorder.record(encoder, step));
     recorder.restore(step);
   }
 
   /** Makes its waiting step part of the frame. */
-  submit(recorder: Recorder, step: ReadyStep): void {
-    if (!this.#round.release(step, step.passCount)) recorder.run(step);
+  submit(step: ReadyStep): void {
+    if (!this.#round.release(step, step.passCount)) step.run(step);
   }
 
   get whySkipped(): string {

@@ -63,7 +63,8 @@ export class Executor implements Disposable {
   declare finished: Recorder | undefined;
   readonly #leanWatchers = new SharedObjects<Watcher>();
   readonly #garbage: boolean;
-  #swaps!: Swaps;
+  /** Unset for a plan that swaps nothing. */
+  #swaps: Swaps | undefined;
   /** Frames since the graph last heard back from the device. */
   #unheard = 0;
 
@@ -109,7 +110,7 @@ export class Executor implements Disposable {
 
     const objects = placeObjects(compiled, pool.assign(compiled, keepSpares));
     const recorder = createRecorder(this.services, { compiled, objects, runnerOf });
-    this.#swaps = createSwaps(compiled, objects);
+    this.#swaps = compiled.placement.swaps.size ? createSwaps(compiled, objects) : undefined;
     this.freshness.adopt(recorder);
     for (const extension of this.extensions) extension.adopt?.(recorder);
     this.recorder = recorder;
@@ -120,9 +121,9 @@ export class Executor implements Disposable {
   prepare(compiled: CompiledGraph, keepSpares: boolean): Recorder {
     const recorder = this.recorder?.compiled === compiled ? this.recorder : this.#adopt(compiled, keepSpares);
     const { extensions } = this;
-    this.#swaps.beginFrame();
+    this.#swaps?.beginFrame();
     for (let i = 0; i < extensions.length; i++) extensions[i].beginFrame?.(recorder);
-    recorder.attach();
+    if (recorder.objects.changed) recorder.attach();
     this.freshness.decide(this.services.frame + 1);
     return recorder;
   }
@@ -144,13 +145,13 @@ export class Executor implements Disposable {
         continue;
       }
       recorded.push(step);
-      if (action === "run") recorder.run(step);
+      if (action === "run") step.run(step);
       else tracked!.turn!.perform(recorder, step);
     }
   }
 
-  /** Records and submits one frame, of the plan that `prepare` gets ready. */
-  run(prepare: () => Recorder): void {
+  /** Records and submits one frame. A `detour` gets it ready in place of `prepare`. */
+  run(compiled: CompiledGraph, keepSpares: boolean, detour?: Executor["prepare"]): void {
     const { device, services, faults } = this;
     const recorded: ReadyStep[] = [];
     const refusals: (() => void)[] = [];
@@ -158,9 +159,8 @@ export class Executor implements Disposable {
     this.#unheard = faults.isIdle() ? 1 : this.#unheard + 1;
 
     const work = () => {
-      services.submission.discard();
       services.arena.reset();
-      recorder = prepare();
+      recorder = (detour ?? this.prepare).call(this, compiled, keepSpares);
       services.frame++;
       this.#record(recorder, recorded);
       services.submission.submit();
@@ -180,7 +180,7 @@ export class Executor implements Disposable {
     };
     const failed = () => {
       this.#failed();
-      if (recorder === this.recorder) this.#swaps.refuse(swapped);
+      if (recorder === this.recorder) this.#swaps?.refuse(swapped!);
       for (const refuse of refusals) refuse();
     };
     try {
@@ -190,7 +190,7 @@ export class Executor implements Disposable {
       throw error;
     }
     const { extensions } = this;
-    const swapped = this.#swaps.endFrame();
+    const swapped = this.#swaps?.endFrame();
     for (let i = 0; i < extensions.length; i++) {
       const refuse = extensions[i].endFrame?.(recorder, recorded);
       if (refuse) refusals.push(refuse);
@@ -202,6 +202,7 @@ export class Executor implements Disposable {
 
   readonly #failed = (): void => {
     this.finished = undefined;
+    this.services.submission.discard();
     this.freshness.forget();
     for (const extension of this.extensions) extension.failed?.();
   };
@@ -216,9 +217,7 @@ export class Executor implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    const { submission, arena } = this.services;
     this.#dropPlan();
-    submission.discard();
-    for (const owner of [this.freshness, ...this.extensions, this.pool, arena]) owner[Symbol.dispose]?.();
+    for (const owner of [this.freshness, ...this.extensions, this.pool, this.services.arena]) owner[Symbol.dispose]?.();
   }
 }

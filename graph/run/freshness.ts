@@ -90,7 +90,8 @@ export function createFreshness(): Freshness {
       const forced = compiled.keeping.forces[node.id];
       for (let i = 0; i < forced.length; i++) {
         const other = byId[forced[i].node.id];
-        const isInRound = other?.hold?.spread === hold?.spread;
+        if (!other || other.action === "run") continue;
+        const isInRound = other.hold?.spread === hold?.spread;
         if (action === "run" || isInRound === (action === "record")) markStale(other, forced[i].why);
       }
       if (action === "release") continue;

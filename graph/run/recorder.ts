@@ -6,7 +6,7 @@ import { alternates, type PlanObjects } from "./objects.ts";
 import type { Runner } from "./runner.ts";
 import type { Services } from "./services.ts";
 
-/** A step, with all that recording it needs at hand. An extension may give it another `encode` or a `run`. */
+/** A step, with all that recording it needs at hand. An extension may give it another `encode` or `run`. */
 export interface ReadyStep extends Step {
   readonly label: string;
   /** One for each node; none for a copy or a clear. */
@@ -21,8 +21,8 @@ export interface ReadyStep extends Step {
   descriptor: GPURenderPassDescriptor | undefined;
   /** Records the commands of its runners. */
   encode(encoder: GPUCommandEncoder, step: ReadyStep, timestampWrites?: GPURenderPassTimestampWrites): void;
-  /** Makes it part of the frame, where that takes more than to record it. */
-  run: ((step: ReadyStep) => void) | undefined;
+  /** Makes it part of the frame. */
+  run(step: ReadyStep): void;
 }
 
 function encodeRenderPass(
@@ -42,8 +42,6 @@ export interface Recorder {
   readonly objects: PlanObjects;
   /** Makes the views that the steps need: all of them in the first frame, and later only those of new objects. */
   attach(): void;
-  /** Makes a step part of the frame. */
-  run(step: ReadyStep): void;
   /** Records a step on an encoder. */
   record(encoder: GPUCommandEncoder, step: ReadyStep): void;
   /** The last part of that: it puts aside the results that something draws over. */
@@ -76,12 +74,11 @@ export function createRecorder(services: Services, { compiled, objects, runnerOf
       varies: nodes.some(({ task }) => task.accesses.some(varies)),
       descriptor: undefined,
       encode: encodeRenderPass,
-      run: undefined,
+      run,
     };
   });
 
   function attach(): void {
-    if (!objects.changed) return;
     for (const step of steps) {
       if (step.descriptor && !step.varies) continue;
       step.runners.forEach((runner, i) => runner.attach(step.nodes[i].task, objects, compiled.size));
@@ -92,19 +89,19 @@ export function createRecorder(services: Services, { compiled, objects, runnerOf
   }
 
   function run(step: ReadyStep): void {
-    if (step.run) step.run(step);
-    else record(services.submission.encoder(step.passCount), step);
+    record(services.submission.encoder(step.passCount), step);
   }
 
   function record(encoder: GPUCommandEncoder, step: ReadyStep): void {
+    const { clock } = services;
     const { clears, runners } = step;
     const node = step.nodes[0];
     const isSwap = !runners.length && compiled.placement.swaps.has(node);
-    const timestampWrites = isSwap ? undefined : services.clock?.begin(encoder, step);
+    const timestampWrites = isSwap ? undefined : clock?.begin(encoder, step);
     for (let i = 0; i < clears.length; i++) clearCells(encoder, objects, clears[i]);
     if (runners.length) step.encode(encoder, step, timestampWrites);
     else if (node.task.kind === "copy" && !isSwap) copy(encoder, objects, node.task.accesses);
-    endStep(encoder, step);
+    if (clock || step.copied.length) endStep(encoder, step);
   }
 
   function endStep(encoder: GPUCommandEncoder, step: ReadyStep): void {
@@ -119,5 +116,5 @@ export function createRecorder(services: Services, { compiled, objects, runnerOf
     for (const state of copied) saveOrRestore(encoder, objects, { state, ran: false });
   }
 
-  return { steps, compiled, objects, attach, run, record, endStep, restore };
+  return { steps, compiled, objects, attach, record, endStep, restore };
 }

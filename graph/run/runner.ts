@@ -17,7 +17,7 @@ export type PassEncoder = GPURenderPassEncoder | GPUComputePassEncoder | GPUComm
 
 /** The one `Shader` of a `ShaderInfo`. */
 export function shaderOf({ shaders, cache, vertexLayout }: Services, info: ShaderInfo): Shader {
-  return shaders.get(info) ?? cached(shaders, info, () => createShader(cache, info, vertexLayout));
+  return cached(shaders, info, () => createShader(cache, info, vertexLayout));
 }
 
 /**
@@ -90,7 +90,6 @@ export class Runner {
   /** Whether one of its shaders has been reloaded since it ran. */
   reloaded(): boolean {
     const { liveShaders } = this;
-    if (!liveShaders.size) return false;
     for (const shader of liveShaders.keys()) shader.refresh();
     const changed = [...liveShaders].some(([shader, program]) => shader.program !== program);
     if (changed) liveShaders.clear();
@@ -99,7 +98,7 @@ export class Runner {
 
   /** A shader, which the pass now counts as using. */
   shaderOf(info: ShaderInfo): Shader {
-    const shader = shaderOf(this.#services, info);
+    const shader = this.#services.shaders.get(info) ?? shaderOf(this.#services, info);
     this.showsVideo ||= shader.showsVideo;
     if (shader.live) {
       shader.refresh();

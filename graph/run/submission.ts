@@ -7,6 +7,8 @@ export const MOST_PASSES = 1000;
 export class Submission {
   /** How many GPU passes are not yet submitted. */
   protected passes = 0;
+  /** How many there may be. */
+  protected room = MOST_PASSES;
   readonly #device: GPUDevice;
   readonly #arena: Arena;
   #encoder: GPUCommandEncoder | undefined;
@@ -19,14 +21,10 @@ export class Submission {
 
   /** The encoder on which to record the frame's next `passes` GPU passes. */
   encoder(passes: number): GPUCommandEncoder {
-    this.makeRoom(passes);
+    if (this.passes && this.passes + passes > this.room) this.submit();
+    this.passes += passes;
     this.#encoder ??= this.#device.createCommandEncoder();
     return this.#encoder;
-  }
-
-  protected makeRoom(passes: number, most = MOST_PASSES): void {
-    if (this.passes && this.passes + passes > most) this.submit();
-    this.passes += passes;
   }
 
   /** Ends the encoder, and gives its commands. */
@@ -39,8 +37,8 @@ export class Submission {
   /** Submits all so far. */
   submit(commands: GPUCommandBuffer[] = this.finish()): void {
     this.#arena.flush();
+    this.passes = 0;
     this.#device.queue.submit(commands);
-    this.discard();
   }
 
   /** Drops all that is not submitted. */

@@ -85,12 +85,6 @@ export function trackNodes({ compiled, objects, steps }: Recorder, earlier: read
   return steps.flatMap((step) => step.nodes.flatMap((node, i) => isTracked(node) ? track(step, i) : []));
 }
 
-function differ(a: readonly unknown[], b: readonly unknown[]): boolean {
-  if (a.length !== b.length) return true;
-  for (let i = 0; i < a.length; i++) if (!Object.is(a[i], b[i])) return true;
-  return false;
-}
-
 /** Asks a node's `dependsOn`, imports and shaders, and remembers their answers. Says what has changed, if anything. */
 export function pollChanges(tracked: Tracked, size: Size): string | undefined {
   const { name, listed } = tracked.node.task;
@@ -102,9 +96,12 @@ export function pollChanges(tracked: Tracked, size: Size): string | undefined {
   } catch (error) {
     throw blame(name, error);
   }
-  const reloaded = tracked.runner?.reloaded();
-  if (tracked.runner?.showsVideo) return "it shows a video";
-  if (!differ(values, tracked.values)) return reloaded ? "its shader was reloaded" : undefined;
+  const { runner, values: before } = tracked;
+  const reloaded = runner?.liveShaders.size && runner.reloaded();
+  if (runner?.showsVideo) return "it shows a video";
+  let isSame = values.length === before.length;
+  for (let i = 0; isSame && i < values.length; i++) isSame = Object.is(values[i], before[i]);
+  if (isSame) return reloaded ? "its shader was reloaded" : undefined;
   tracked.values = values.slice();
   return "something that it depends on changed";
 }

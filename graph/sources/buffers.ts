@@ -4,10 +4,17 @@ import type { Feature } from "../compile/feature.ts";
 import type { Pass } from "../pass_options.ts";
 import type { BufferResource } from "../resources.ts";
 
+/** A buffer whose size can change. */
+export interface ResizableResource extends BufferResource {
+  /** Its size, unchecked. A wrong one is another than the plan's, and is refused when the next is made. */
+  sizeNow(): number;
+}
+
 /** A plan is good for as long as such a buffer keeps its size. */
 export const RESIZABLE: Feature = {
   named({ origin, shape: { bytes } }, { assumed }) {
-    assumed.push(() => origin.size === bytes);
+    const { sizeNow } = origin as ResizableResource;
+    assumed.push(() => sizeNow() === bytes);
   },
 };
 

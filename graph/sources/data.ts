@@ -1,6 +1,5 @@
 /** Textures and buffers whose first version comes from the CPU. */
 
-import { roundUp } from "../../gpu/words.ts";
 import { refuseWrite } from "../compile/check.ts";
 import { cellsOf, type Memories, wholeRange } from "../compile/memories.ts";
 import { type Access, markWritten, type Memory, type Task, task } from "../compile/model.ts";
@@ -70,7 +69,7 @@ function writeBuffer(queue: GPUQueue, buffer: GPUBuffer, { data, since }: { data
   for (let i = 0; i < ranges.length; i++) {
     // WebGPU writes whole words.
     const start = Math.max(0, 4 * Math.floor(ranges[i][0] / 4));
-    const length = Math.min(roundUp(ranges[i][1], 4), byteLength) - start;
+    const length = Math.min(4 * Math.ceil(ranges[i][1] / 4), byteLength) - start;
     // Deno panics on an empty write.
     if (length > 0) queue.writeBuffer(buffer, start, bytes as ArrayBuffer, byteOffset + start, length);
   }

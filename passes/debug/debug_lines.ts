@@ -1,5 +1,5 @@
 import { GraphError } from "../../gpu/error.ts";
-import type { RenderContext } from "../../graph/context.ts";
+import type { RenderContext, Values } from "../../graph/context.ts";
 import { type Pass, renderPass } from "../../graph/passes.ts";
 import type { Texture } from "../../graph/resources.ts";
 import type { Camera } from "../../scene/camera.ts";
@@ -8,15 +8,24 @@ import type { ShaderInfo } from "../../shaders/shader_info.ts";
 import { depthBias } from "./depth_bias.wgsl.ts";
 import type { Gap } from "./kept_segments.ts";
 import { Lifetime } from "./lifetime.ts";
-import { LineBuffers } from "./line_buffers.ts";
+import { type LineBuffer, LineBuffers } from "./line_buffers.ts";
 import { biasUniforms, depthUniforms, lineUniforms } from "./line_view.ts";
-import { lineShader } from "./lines.wgsl.ts";
+import { type LineShader, lineShader } from "./lines.wgsl.ts";
 import { occlusion } from "./occlusion.wgsl.ts";
 import { contentsOf, DebugLines } from "./shape_set.ts";
 import { ON_TOP, unpackStyle, WIDE } from "./style.ts";
 
-type LineUniforms = ReturnType<typeof lineUniforms>;
-type BiasUniforms = ReturnType<typeof biasUniforms>;
+/** How one kind of lines is drawn, and what that was worked out for. */
+interface KindDraw extends Pick<LineBuffer, "packed" | "mixed" | "precise"> {
+  readonly view: View;
+  readonly thin: boolean;
+  readonly shader: LineShader;
+  readonly values: Values<NonNullable<LineShader["bindings"]>>;
+  /** Set if the GPU tests the lines, with a bias. */
+  readonly bias: { readonly depthMap: Texture; readonly depthView: ReturnType<typeof biasUniforms> } | undefined;
+}
+
+const NO_GAPS: readonly Gap[] = [];
 
 /** Describes a pass that draws debug shapes. */
 export interface DebugLinesOptions {
@@ -59,16 +68,10 @@ export function debugLines(options: DebugLinesOptions): Pass {
   const encoded = target.format.endsWith("-srgb");
   const depthMap = depth && (depth.resource.samples > 1 ? depth.samples() : depth);
   const attached = depth && fitsBeside(depth, target) ? depth : undefined;
+  const biasPiece = depthBias(depth?.resource.samples ?? 1);
 
-  let latest: { view: View; lines: LineUniforms; bias: BiasUniforms | undefined } | undefined;
-
-  /** A camera gives the same view until it changes. */
-  function uniformsOf(view: View) {
-    if (latest?.view !== view) {
-      latest = { view, lines: lineUniforms(view), bias: attached && biasUniforms(view, attached.resource) };
-    }
-    return latest;
-  }
+  /** By kind. A camera gives the same view until it changes, and then a steady frame works nothing out. */
+  const latest: KindDraw[] = [];
 
   /** What tells the shader for one kind of lines from the others. */
   function variantOf(context: RenderContext, kind: number, { mixed, precise }: { mixed: boolean; precise: boolean }) {
@@ -93,21 +96,27 @@ export function debugLines(options: DebugLinesOptions): Pass {
     }
   }
 
-  /** Binds the scene's depth for the draws that follow. */
-  function bindDepth(context: RenderContext, { biased }: { biased: boolean }): void {
+  function drawOf(context: RenderContext, kind: number, buffer: LineBuffer): KindDraw {
+    const view = camera.view(context.size);
+    const { packed, mixed, precise } = buffer;
+    const variant = variantOf(context, kind, buffer);
+    const values = { params: { ...lineUniforms(view), style: unpackStyle(packed) } };
+    const bias = variant.biased
+      ? { depthMap: depthMap!, depthView: biasUniforms(view, attached!.resource) }
+      : undefined;
+    return { view, packed, mixed, precise, thin: variant.thin, shader: lineShader(variant), values, bias };
+  }
+
+  /** Binds the scene's depth, for lines whose shader tests it. */
+  function bindDepth(context: RenderContext): void {
     if (!depthMap) {
       const why = "a shape has depthTest, and the pass has no depth. Give debugLines the scene's depth texture.";
       throw new GraphError("invalid", why);
     }
-    const { samples } = depthMap.resource;
-    if (biased) {
-      context.bind(depthBias(samples), { depthMap, depthView: uniformsOf(camera.view(context.size)).bias! });
-      return;
-    }
     const { width, height } = context.extent(depthMap);
     const scale = [width / context.size[0], height / context.size[1]] as const;
     const sceneView = depthUniforms(camera.view([width, height]), depthMap.format, scale);
-    context.bind(occlusion(samples), { depthMap, sceneView });
+    context.bind(occlusion(depthMap.resource.samples), { depthMap, sceneView });
   }
 
   return renderPass(name, {
@@ -119,30 +128,34 @@ export function debugLines(options: DebugLinesOptions): Pass {
       kept.update(),
       perFrame.contents,
       lifetime.revision,
-      kept.gapsFor(camera.exclude).join(";"),
+      camera.exclude.length && kept.gapsFor(camera.exclude).join(";"),
     ],
     afterFrame: () => lifetime.endFrame(),
     run(pass, _, context) {
       if (context.preparing) return useEveryShader(context);
       const showsPerFrame = lifetime.shows(context);
       const buffers = context.state(LineBuffers, lines).inFrame(context.frame);
-      const gaps = kept.gapsFor(camera.exclude);
+      const gaps = camera.exclude.length ? kept.gapsFor(camera.exclude) : undefined;
       const view = camera.view(context.size);
-      const uniforms = uniformsOf(view).lines;
       if (camera.viewport) {
         pass.setViewport(...view.viewport, 0, 1);
         pass.setScissorRect(...view.viewport); // Some rasterisers let a thin line stray past its viewport.
       }
-      buffers.forEach((buffer, kind) => {
+      for (let kind = 0; kind < buffers.length; kind++) {
+        const buffer = buffers[kind];
         const count = showsPerFrame ? buffer.count : buffer.kept;
-        if (!count) return;
-        const variant = variantOf(context, kind, buffer);
-        const { thin, biased } = variant;
-        if (!(kind & ON_TOP)) bindDepth(context, { biased });
-        context.use(lineShader(variant), { params: { ...uniforms, style: unpackStyle(buffer.packed) } }, view);
-        buffer.bind(pass, { biased });
-        drawAround(pass, { thin, count, gaps: gaps[kind] });
-      });
+        if (!count) continue;
+        const known = latest[kind];
+        const isKnown = known?.view === view && known.packed === buffer.packed && known.mixed === buffer.mixed &&
+          known.precise === buffer.precise;
+        if (!isKnown) latest[kind] = drawOf(context, kind, buffer);
+        const { thin, shader, values, bias } = latest[kind];
+        if (bias) context.bind(biasPiece, bias);
+        else if (!(kind & ON_TOP)) bindDepth(context);
+        context.use(shader, values, view);
+        buffer.bind(pass, { biased: !!bias });
+        drawAround(pass, { thin, count, gaps: gaps?.[kind] ?? NO_GAPS });
+      }
     },
   });
 }
@@ -160,9 +173,10 @@ function drawAround(
   { thin, count, gaps }: { thin: boolean; count: number; gaps: readonly Gap[] },
 ): void {
   let first = 0;
-  for (const [end, next] of [...gaps, [count, count]]) {
+  for (let i = 0; i <= gaps.length; i++) {
+    const end = gaps[i]?.[0] ?? count;
     if (end > first && thin) pass.draw((end - first) * 2, 1, first * 2);
     else if (end > first) pass.draw(4, end - first, 0, first);
-    first = next;
+    first = gaps[i]?.[1];
   }
 }

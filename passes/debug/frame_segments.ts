@@ -14,9 +14,15 @@ export class FrameSegments {
   closed = true;
   #filled = 0;
 
+  /** Whether it holds any segment. */
+  get hasAny(): boolean {
+    for (let kind = 0; kind < KINDS; kind++) if (this.lists[kind].count) return true;
+    return false;
+  }
+
   /** The latest generation that had segments. An empty one changes no picture. */
   get contents(): number {
-    if (this.lists.some(({ count }) => count)) this.#filled = this.generation;
+    if (this.hasAny) this.#filled = this.generation;
     return this.#filled;
   }
 

@@ -78,7 +78,7 @@ export class KeptSegments {
   readonly #matrix = new Float64Array(16);
   #revision = 0;
   /** While no pass calls `update`, `add` does at this many followers, so that those of removed objects never pile up. */
-  #updateAt = 0;
+  #updateAt = 16;
 
   /** Keeps a copy of `lists`, one for each kind. */
   add(lists: readonly SegmentList[], object: Followable | undefined): KeptShapes {
@@ -149,6 +149,7 @@ export class KeptSegments {
 
   /** Catches up with the objects followed, and returns a number that changes whenever any kept segment does. */
   update(): number {
+    if (!this.#followers.size) return this.#revision;
     const isHidden = inherited<Followable>(({ visible }) => visible === false);
     for (const follower of this.#followers) {
       const { object } = follower;
@@ -170,7 +171,6 @@ export class KeptSegments {
 
   /** For each kind, the colliders of `excluded` objects and their descendants, in order. Call `update` first. */
   gapsFor(excluded: readonly object[]): Gap[][] {
-    if (!excluded.length) return this.byKind.map(() => []);
     const listed = new Set(excluded);
     const isExcluded = inherited<Followable>((object) => listed.has(object));
     return this.byKind.map(({ parts }) => {

@@ -36,7 +36,7 @@ export class Lifetime {
     if (segments.closed && last.generation === segments.generation) segments.clear();
     const joinedLate = last.frame < 0 && frame > 0;
     const mayBeStale = segments.closed && (joinedLate || this.#missed === segments.generation);
-    last.showed = !mayBeStale && segments.lists.some(({ count }) => count);
+    last.showed = !mayBeStale && segments.hasAny;
     last.frame = frame;
     last.generation = segments.generation;
     this.#inThisFrame = last;

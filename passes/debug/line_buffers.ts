@@ -9,6 +9,9 @@ const STYLES = 8;
 /** A buffer of points has a spare one at each end, so that every point has two neighbours to be read with. */
 const SPARE = /* @__PURE__ */ (() => POINTS / 2)();
 
+/** Where a vertex finds its own point, the one before and the one after. */
+const POINT_OFFSETS = /* @__PURE__ */ (() => [SPARE, 0, 2 * SPARE])();
+
 /** Past this many writes, changes this few segments apart go up together: a call costs more than the bytes between. */
 const FEW_WRITES = 32;
 const SMALL_GAP = 256;
@@ -47,11 +50,13 @@ export class LineBuffer {
 
   /** Sets the vertex buffers that `lineShader` lists. */
   bind(pass: GPURenderPassEncoder, { biased }: { readonly biased: boolean }): void {
-    const offsets = biased ? [SPARE, 0, 2 * SPARE] : [SPARE];
-    offsets.forEach((offset, slot) => pass.setVertexBuffer(slot, this.buffer!, offset));
-    if (this.mixed) pass.setVertexBuffer(offsets.length, this.styles!);
-    const firstLow = offsets.length + Number(this.mixed);
-    if (this.lows) offsets.forEach((offset, i) => pass.setVertexBuffer(firstLow + i, this.lows!, offset));
+    const count = biased ? POINT_OFFSETS.length : 1;
+    const firstLow = count + Number(this.mixed);
+    for (let i = 0; i < count; i++) {
+      pass.setVertexBuffer(i, this.buffer!, POINT_OFFSETS[i]);
+      if (this.lows) pass.setVertexBuffer(firstLow + i, this.lows, POINT_OFFSETS[i]);
+    }
+    if (this.mixed) pass.setVertexBuffer(count, this.styles!);
   }
 
   #create(size: number): GPUBuffer {
@@ -153,7 +158,8 @@ export class LineBuffers implements Disposable {
     const { perFrame, kept } = this.#contents;
     kept.update();
     for (let kind = 0; kind < this.#byKind.length; kind++) {
-      this.#byKind[kind].upload(kept.byKind[kind], perFrame.lists[kind]);
+      const isUnused = !this.#byKind[kind].buffer && !kept.byKind[kind].list.count && !perFrame.lists[kind].count;
+      if (!isUnused) this.#byKind[kind].upload(kept.byKind[kind], perFrame.lists[kind]);
     }
     this.#frame = frame;
     return this.#byKind;

@@ -148,7 +148,7 @@ export class SegmentList {
   }
 
   clear(): void {
-    if (this.#shrink.isDue(this.count, this.points.length / 6)) {
+    if (this.points.length > 6 * NEVER_SHRINK && this.#shrink.isDue(this.count, this.points.length / 6)) {
       this.points = NO_POINTS;
       this.lows = undefined;
       this.#styles = NO_STYLES;

@@ -98,7 +98,7 @@ export class SceneRecorder implements PassState {
       last: plan.hasVelocity ? LastFrame.of(context, camera) : undefined,
       conditions: (tables.lights.sunOnly ? CONDITIONS.sunOnly : 0) | (view.discardPlane ? CONDITIONS.clipped : 0),
     };
-    this.#bindGlass(frame);
+    if (plan.setup.opaqueDepth || plan.setup.behind) this.#bindGlass(frame);
     if (context.preparing) return this.#useEveryShader(frame);
     const list = this.#list;
     list.fill(plan, view, optimize && !tables.scene.gpuTransforms);

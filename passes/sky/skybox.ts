@@ -40,7 +40,6 @@ export interface SkyboxOptions {
 export function skybox(options: SkyboxOptions): Pass {
   const { target, depth, camera, intensity = 1, name = `skybox:${target.name}` } = options;
   const reader = readerOf(sourceOf(options.sky, { name, action: "draw the sky", format: target.format, intensity }));
-  const settingsNow = () => ({ rotation: now(options.rotation ?? 0), intensity: now(options.intensity ?? 1) });
   // A view that has not changed, as a probe's seldom does, keeps its draws.
   let last: { view: SkyView; contents: Contents; draws: SkyDraw[] } | undefined;
   return backdropPass(name, {
@@ -56,14 +55,15 @@ export function skybox(options: SkyboxOptions): Pass {
         for (const shader of everySkyShader(reader.source, underneath)) context.use(shader, {}, view);
         return;
       }
-      const settings = settingsNow();
+      const rotation = now(options.rotation ?? 0);
+      const intensity = now(options.intensity ?? 1);
       const { source } = reader;
       const contents = source.contents();
-      const isSame = last?.view.rays === rays && last.view.rotation === settings.rotation &&
-        last.view.intensity === settings.intensity && last.view.underneath === underneath && last.contents === contents;
+      const isSame = last?.view.rays === rays && last.view.rotation === rotation &&
+        last.view.intensity === intensity && last.view.underneath === underneath && last.contents === contents;
       if (!isSame) {
         const taps = viewTaps(context, source, { rays, size: [viewport[2], viewport[3]] });
-        const skyView = { rays, viewport, reversedDepth, underneath, ...settings, ...taps };
+        const skyView = { rays, viewport, reversedDepth, underneath, rotation, intensity, ...taps };
         last = { view: skyView, contents, draws: skyDraws(context, source, skyView) };
       }
       if (camera.viewport) {
