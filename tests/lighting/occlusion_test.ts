@@ -274,3 +274,22 @@ gpuTest("a pass with another camera leaves it out", async (device) => {
   graph.execute();
   assertEquals(new Set(pg.toFloats(await graph.read(target))), new Set([0, 1]));
 });
+
+gpuTest("its own prepass hides nothing behind glass, through which the occlusion shows", async (device) => {
+  const [scene, camera] = [sceneOfSolids(YARD), new Camera(VIEW)];
+  const occlusion = ambientOcclusion({ scene, camera, radius: 1 });
+  const target = texture("color", { format: "rgba16float" });
+  const passes = [
+    occlusion,
+    scenePass({ scene, camera, target, depth: occlusion.depth.next(), lighting: [occlusion] }),
+  ];
+  using graph = new RenderGraph(device, { size: [64, 48], passes, outputs: [target] });
+  async function reds(): Promise<number[]> {
+    graph.execute();
+    return [...pg.toFloats(await graph.read(target)).filter((_, i) => i % 4 === 0)];
+  }
+  const bare = await reds();
+  const material = pg.pbrMaterial({ transmission: 1, roughness: 0, ior: 1, specularIntensity: 0 });
+  scene.add({ mesh: QUAD, material, position: [0, 0, 4.1], scale: 20 });
+  assertBelow(mean(gaps(await reds(), bare)), 0.002);
+});
