@@ -65,7 +65,9 @@ function refuse(why: string): GraphError {
 }
 
 function numbers(values: ArrayLike<number> | undefined, count: number): number[] {
-  return Array.from({ length: count }, (_, i) => values?.[i] as number);
+  const list: number[] = [];
+  for (let i = 0; i < count; i++) list.push(values?.[i] as number);
+  return list;
 }
 
 function areFinite(values: ArrayLike<number> | undefined, count: number): boolean {

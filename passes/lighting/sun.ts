@@ -49,29 +49,33 @@ function withLiveFields<T extends object>(object: T, fields: { [Name in keyof T]
 }
 
 function lightOf(sky: TextureData, found: () => FoundSun | undefined, options: SunOptions): SeparatedSky["sun"] {
-  const sun = () => found() ?? DARK;
-  const peak = () => Math.max(...sun().irradiance);
+  // Passes look at a light several times a frame.
+  const sun = perRevision(found, () => {
+    const { direction, irradiance, angularDiameter } = found() ?? DARK;
+    const peak = Math.max(...irradiance);
+    return { direction, angularDiameter, peak, color: irradiance.map((value) => value / (peak || 1)) };
+  });
 
   function direction(): number[] {
     const rotation = now(options.rotation ?? 0);
     if (!Number.isFinite(rotation)) throw refuse(`its rotation is ${rotation}. Use a number of degrees.`);
     const cos = Math.cos(rotation * Math.PI / 180);
     const sin = Math.sin(rotation * Math.PI / 180);
-    const [x, y, stored] = sun().direction;
-    const z = sky.leftHanded ? -stored : stored;
-    return [-(cos * x + sin * z), -y, -(cos * z - sin * x)];
+    const toward = sun().direction;
+    const z = sky.leftHanded ? -toward[2] : toward[2];
+    return [-(cos * toward[0] + sin * z), -toward[1], -(cos * z - sin * toward[0])];
   }
 
   function intensity(): number {
     const gain = now(options.intensity ?? 1);
     if (!(gain >= 0)) throw refuse(`its intensity is ${gain}. Use a number from 0.`);
-    return gain * peak() / Math.PI;
+    return gain * sun().peak / Math.PI;
   }
 
   return withLiveFields<NonNullable<SeparatedSky["sun"]>>({ kind: "directional", direction: [] }, {
     direction,
     intensity,
-    color: () => sun().irradiance.map((value) => value / (peak() || 1)),
+    color: () => sun().color,
     angularDiameter: () => sun().angularDiameter,
   });
 }

@@ -135,7 +135,8 @@ class Shadows {
 
   /** Follows all else too, and aims the maps. */
   followScene(): this {
-    const { scene, camera } = this.followLights().#options;
+    const { scene } = this.followLights().#options;
+    const camera = this.#viewer;
     const { lights, contents } = dataOf(scene);
     const { min, max } = this.#bounds;
     const watch = this.#placesWatch;
@@ -150,13 +151,19 @@ class Shadows {
     return this;
   }
 
+  /** The camera that the maps follow. A single cascade follows none. */
+  get #viewer(): Camera | undefined {
+    return this.#options.cascades === 1 ? undefined : this.#options.camera;
+  }
+
   get #bounds(): Bounds {
     const { scene, bounds } = this.#options;
     return now(bounds) ?? scene.bounds ?? UNIT_BOX;
   }
 
   readonly #aim = (): void => {
-    const { scene, camera: viewer } = this.#options;
+    const { scene } = this.#options;
+    const viewer = this.#viewer;
     const { lights: { rows }, contents } = dataOf(scene);
     const bounds = this.#bounds;
     viewer?.matrices(1); // so that a wrong camera is refused as such
