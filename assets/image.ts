@@ -1,3 +1,4 @@
+import { leaveAddressRoom } from "./address_room.ts";
 import type { TextureData } from "../gpu/texture_data.ts";
 import { type ImageFile, type ImageUse, isColor } from "./decoder.ts";
 import { naming } from "./error.ts";
@@ -27,6 +28,7 @@ const DECODERS: Record<ImageKind, () => Promise<Decoder>> = {
  * blocks Basis Universal may become.
  */
 export async function openImage(bytes: Uint8Array, use: ImageUse, features?: GPUSupportedFeatures): Promise<ImageFile> {
+  leaveAddressRoom();
   const open = await DECODERS[sniff(bytes)]();
   const file = open(bytes, use, features);
   return { ...file, decode: async () => finish(await file.decode(), use) };

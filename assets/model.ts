@@ -1,3 +1,4 @@
+import { leaveAddressRoom } from "./address_room.ts";
 import { naming } from "./error.ts";
 import type { Model, ModelOptions } from "./gltf/model.ts";
 import { type Source, sourceName } from "./source.ts";
@@ -15,6 +16,7 @@ import { type Source, sourceName } from "./source.ts";
  */
 export function loadModel(source: Source, options: ModelOptions = {}): Promise<Model> {
   return naming("load", sourceName(source), async () => {
+    leaveAddressRoom();
     const [{ readGltf }, { buildModel }] = await Promise.all([import("./gltf/read.ts"), import("./gltf/build.ts")]);
     return await buildModel(await readGltf(source, options));
   });

@@ -14,7 +14,7 @@ import {
   skyLight,
   type TextureData,
 } from "../mod.ts";
-import { limitShadows } from "./lamps.ts";
+import { openBulbs } from "./bulbs.ts";
 
 /** The values of `--light`. */
 export const LIGHT_LEVELS = ["flat", "shadows", "bounce"] as const;
@@ -87,7 +87,7 @@ export function lightScene(setting: LightSetting): SceneLight {
   if (sun) scene.lights.push(sun);
   const environment = skyLight({ source: rest, rotation });
   const objects = objectsOf(scene);
-  limitShadows(objects);
+  openBulbs(objects);
   const shadows = shadowMaps({
     scene,
     camera,

@@ -53,11 +53,6 @@ fn face_normal_of(p: Point, step_x: vec3f, step_y: vec3f) -> vec3f {
   return normal * select(-1.0, 1.0, dot(normal, p.to_eye) >= 0);
 }
 
-// Where the eye sees a nearby position on a point's triangle. Some drivers put a centroid a little off it.
-fn along_face(p: Point, nearby: vec3f) -> vec3f {
-  return nearby + p.to_eye * dot(p.face_normal, p.relative - nearby) / max(dot(p.face_normal, p.to_eye), 1e-4);
-}
-
 // A normal_step, from the derivatives of the mesh's normal. Toward a silhouette they grow without bound, though the
 // normal has little further to turn. Their part across the line of sight does not, and so it sets a limit.
 fn normal_step_of(p: Point, change_x: vec3f, change_y: vec3f) -> f32 {

@@ -90,12 +90,14 @@ struct Cell { first: vec3u, low: vec3f, high: vec3f }
 
 fn cell_at(position: vec3f) -> Cell {
   var cell = Cell(vec3u(), grid.stops[0].xyz, grid.stops[1].xyz);
-  let most = max(max(grid.counts.x, grid.counts.y), grid.counts.z);
-  for (var i = 1u; i + 1 < most; i++) {
+  var i = 1u;
+  loop {
     let is_past = (position >= grid.stops[i].xyz) & (vec3u(i + 1) < grid.counts);
     cell.first += vec3u(is_past);
     cell.low = select(cell.low, grid.stops[i].xyz, is_past);
-    cell.high = select(cell.high, grid.stops[i + 1].xyz, is_past);
+    cell.high = select(cell.high, grid.stops[min(i + 1, ${MOST_STOPS - 1})].xyz, is_past);
+    i++;
+    if (!any(is_past)) { break; }
   }
   return cell;
 }

@@ -59,7 +59,7 @@ export class StageInterface {
   get setFaceNormal(): string {
     const statement = `p.face_normal = face_normal_of(p, dpdx(${this.relative}), dpdy(${this.relative}));`;
     if (this.#samples === 1 || !this.#hasLighting) return statement;
-    return `${statement} p.relative = along_face(p, ${this.centroid("relative", "vec3f", "relative")});`;
+    return `${statement} p.relative = ${this.centroid("relative", "vec3f", "relative")};`;
   }
 
   /** A statement that gives the point `p` its `normal_step`. Centroids would disturb the derivatives. */
