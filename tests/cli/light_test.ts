@@ -104,7 +104,7 @@ cliTest("a light shines out of its own bulb", async ({ ok, path }) => {
   const g = new Gltf();
   const quad = g.quad();
   // The bulb is a triangle that leans, so that its box holds the light, and it stands between that and the wall.
-  const position = g.accessor(3, Float32Array.of(-1, -1, -0.3, 1, -1, -0.3, 0, 1, 0.1));
+  const position = g.accessor(3, [-1, -1, -0.3, 1, -1, -0.3, 0, 1, 0.1]);
   Deno.writeFileSync(
     path("@lamp.glb"),
     g.glb(quad, {

@@ -93,6 +93,17 @@ gpuTest("no light gets into a box whose walls have no thickness, not even in its
   }
 });
 
+gpuTest("no dark line runs along the foot of a wall that faces the light", async (device) => {
+  const scene = sceneOfSolids([FLOOR, { min: [-4, 0, -1], max: [4, 2, 0] }], { albedo: 1 });
+  scene.ambient = [0, 0, 0];
+  const camera = new pg.Camera({ position: [0, 0.3, 0.3], near: 0.1 });
+  for (const direction of [[0, -0.14, -1], [0.6, -0.14, -1], [-0.3, -1, -1], [0.1, -1, -0.3]]) {
+    scene.lights = [{ kind: "directional", direction, angularDiameter: 0.53 }];
+    const least = Math.min(...await shares(device, scene, camera, { size: 512, cascades: 1 }));
+    assert(least > 0.9, `along ${direction}: ${least}`);
+  }
+});
+
 gpuTest("a shadow is as soft as the sun is wide, and sharp where it touches", async (device) => {
   for (const [angularDiameter, height] of [[4, 3], [2, 3], [4, 1], [0.53, 6], [4, 0.01]]) {
     const roof: Solid = { min: [-4, height, -4], max: [0, height + 0.001, 4] };

@@ -86,16 +86,19 @@ struct Receiver {
   allowance: f32,
   // The larger side of a texel.
   texel: f32,
+  // A short step toward the eye, where there is known to be room: in texels across the map, and as a length along z.
+  nudge: vec3f,
 }
 
 // The plane is followed up to a slope of 2. Any steeper, it would pass in front of real blockers, so the point is lifted
 // clear of it instead. The last part of the lift is for surfaces that curve up.
-fn receiver_of(across: vec2f, facing: f32, texel: vec2f) -> Receiver {
+fn receiver_of(across: vec2f, facing: f32, texel: vec2f, to_eye: vec3f) -> Receiver {
   let cosine = max(facing, 1e-3);
   let rise = 2 * dot(abs(across), texel);
   let allowance = rise / max(cosine, 0.5);
   let lift = rise - allowance * cosine + 0.35 * (texel.x + texel.y);
-  return Receiver(lift, across * texel / cosine, allowance, max(texel.x, texel.y));
+  let nudge = 0.25 * (texel.x + texel.y) * to_eye / vec3f(texel, 1);
+  return Receiver(lift, across * texel / cosine, allowance, max(texel.x, texel.y), nudge);
 }
 
 // What the 4 by 4 texels around a point say.
@@ -111,11 +114,20 @@ fn cubic_weights(t: f32) -> vec4f {
   return vec4f(s * s * s, 4 + t * t * (3 * t - 6), 4 + s * s * (3 * s - 6), t * t * t) / 6;
 }
 
+// Whether four texels lie on a surface that would go on behind the point, as the floor does in front of a sunlit wall.
+// A steeper step between them is the edge of something.
+fn passes_behind(distances: vec4f, middle: vec2f, r: Receiver) -> bool {
+  let gradient = vec2f(dot(distances, vec4f(-0.5, 0.5, 0.5, -0.5)), dot(distances, vec4f(0.5, 0.5, -0.5, -0.5)));
+  let at_point = dot(distances, vec4f(0.25)) + dot(gradient, r.nudge.xy - middle) + r.nudge.z;
+  return at_point <= 0 && all(abs(gradient) < vec2f(12 * r.texel));
+}
+
 // Adds four texels, in the order of a gather: their z, and their place from the point.
 fn add_texels(sum: Neighbours, r: Receiver, z: f32, stored: vec4f, corner: vec2f, wx: vec2f, wy: vec2f) -> Neighbours {
   let plane = r.slope.x * (corner.x + vec4f(0, 1, 1, 0)) + r.slope.y * (corner.y + vec4f(1, 1, 0, 0));
   let distances = z - stored;
-  let is_blocked = (distances > vec4f()) & ((distances > -plane) | (distances > vec4f(r.allowance)));
+  let is_nearer = (distances > vec4f()) & ((distances > -plane) | (distances > vec4f(r.allowance)));
+  let is_blocked = is_nearer & vec4(!passes_behind(distances, corner + 0.5, r));
   let weights = select(vec4f(), wx.xyyx * wy.yyxx, is_blocked);
   // Positive floats compare as their bits do, which is quicker.
   let near = bitcast<vec4u>(select(vec4f(sum.nearest), distances, is_blocked));
@@ -217,12 +229,12 @@ fn soft_shadow(sun: u32, layer: u32, r: Receiver, at: vec2f, z: f32, radius: vec
 }
 
 // Positions and normals are in light space, with y down the map.
-fn cascade_shadow(sun: u32, cascade: u32, position: vec3f, normal: vec3f) -> f32 {
+fn cascade_shadow(sun: u32, cascade: u32, position: vec3f, normal: vec3f, to_eye: vec3f) -> f32 {
   let rect = suns.rows[sun].cascades[cascade].rect;
   let layer = suns.rows[sun].layer + cascade;
   let size = vec2f(textureDimensions(sun_maps));
   let texel = 2 * rect.zw / size;
-  let r = receiver_of(normal.xy, -normal.z, texel);
+  let r = receiver_of(normal.xy, -normal.z, texel, to_eye);
   let lifted = position + r.lift * normal;
   let at = (lifted.xy - rect.xy) / texel + size / 2;
   // Nothing lies beyond the far plane, at which an empty texel is.
@@ -238,7 +250,7 @@ fn cascade_shadow(sun: u32, cascade: u32, position: vec3f, normal: vec3f) -> f32
 }
 
 // Takes the finest cascade that holds the point, and toward its rim fades to the next.
-fn sun_shadow(sun: u32, position: vec3f, normal: vec3f) -> f32 {
+fn sun_shadow(sun: u32, position: vec3f, normal: vec3f, to_eye: vec3f) -> f32 {
   let last = suns.rows[sun].last;
   var cascade = 0u;
   var share = 1.0;
@@ -251,7 +263,7 @@ fn sun_shadow(sun: u32, position: vec3f, normal: vec3f) -> f32 {
   var lit = 0.0;
   var left = 1.0;
   loop {
-    lit += share * cascade_shadow(sun, cascade, position, normal);
+    lit += share * cascade_shadow(sun, cascade, position, normal, to_eye);
     left -= share;
     share = left;
     cascade++;
@@ -261,46 +273,50 @@ fn sun_shadow(sun: u32, position: vec3f, normal: vec3f) -> f32 {
 }
 
 // A point light has a tile for each way along each axis, three by two. A spot has one, of two by two.
-fn lamp_shadow(light: u32, position: vec3f, normal: vec3f) -> f32 {
+fn lamp_shadow(light: u32, position: vec3f, normal: vec3f, to_eye: vec3f) -> f32 {
   let is_point = rows[light].kind == ${KIND.point};
   let tile_size = f32(textureDimensions(lamp_maps).y) * select(1, 0.5, is_point);
   var p = position;
   var n = normal;
+  var e = to_eye;
   var tile = vec2f();
   let sides = abs(position);
   if (is_point && sides.x >= max(sides.y, sides.z)) {
     p = p.yzx;
     n = n.yzx;
+    e = e.yzx;
     tile.x = 1;
   } else if (is_point && sides.y >= sides.z) {
     p = p.zxy;
     n = n.zxy;
+    e = e.zxy;
     tile.x = 2;
   }
   if (is_point && p.z < 0) {
     p *= vec3f(-1, 1, -1);
     n *= vec3f(-1, 1, -1);
+    e *= vec3f(-1, 1, -1);
     tile.y = 1;
   }
 
   let step = 2 * rows[light].tangent / tile_size;
   let z = max(p.z, 1e-30);
-  let r = receiver_of(n.xy, -dot(n, p) / z, vec2f(step * z));
+  let r = receiver_of(n.xy, -dot(n, p) / z, vec2f(step * z), vec3f(e.xy - e.z * p.xy / z, e.z));
   let lifted = p + r.lift * n;
   let inside = clamp(lifted.xy / (step * max(lifted.z, 1e-30)) + tile_size / 2, vec2f(2), vec2f(tile_size - 2));
   let sum = neighbours_of(lamp_maps, rows[light].layer, rows[light].decode, true, r, tile * tile_size + inside, lifted.z);
   return hard_shadow(sum, contact_of(sum, r, 0));
 }
 
-// A point's position and its triangle's normal, in light space.
-fn in_light_space(p: Point, right: vec3f, up: vec3f, ahead: vec3f, anchor: vec3f, remainder: vec3f) -> mat2x3f {
+// A point's position, its triangle's normal and its direction to the eye, in light space.
+fn in_light_space(p: Point, right: vec3f, up: vec3f, ahead: vec3f, anchor: vec3f, remainder: vec3f) -> mat3x3f {
   let basis = mat3x3f(right, -up, ahead);
-  return mat2x3f((p.relative + ((view.origin - anchor) - remainder)) * basis, p.face_normal * basis);
+  return mat3x3f((p.relative + ((view.origin - anchor) - remainder)) * basis, p.face_normal * basis, p.to_eye * basis);
 }
 
 fn shadow_of_sun(sun: u32, p: Point) -> f32 {
   let local = in_light_space(p, ${axesOf("suns.rows[sun]")});
-  return select(1, sun_shadow(sun, local[0], local[1]), suns.rows[sun].kind == ${KIND.sun});
+  return select(1, sun_shadow(sun, local[0], local[1], local[2]), suns.rows[sun].kind == ${KIND.sun});
 }
 
 fn shadow(light: u32, p: Point) -> f32 {
@@ -310,7 +326,7 @@ fn shadow(light: u32, p: Point) -> f32 {
   if (kind == ${KIND.sun}) { lit = shadow_of_sun(rows[light].layer / (rows[light].last + 1), p); }
   if (kind > ${KIND.sun}) {
     let local = in_light_space(p, ${axesOf("rows[light]")});
-    lit = lamp_shadow(light, local[0], local[1]);
+    lit = lamp_shadow(light, local[0], local[1], local[2]);
   }
   return lit;
 }`,
