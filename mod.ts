@@ -10,6 +10,7 @@ export type { DrawEncoder } from "./graph/bundle/command_list.ts";
 export { compile } from "./graph/dry_run.ts";
 export { backdropPass } from "./graph/backdrop_pass.ts";
 export type * from "./graph/context.ts";
+export { fixedValues } from "./graph/custom/fixed_values.ts";
 export { buffer, dataBuffer, dataTexture, importBuffer, importTexture, texture, volume } from "./graph/declare.ts";
 export type { ImportOptions, Persistence, TextureOptions, VolumeOptions } from "./graph/declare.ts";
 export * from "./graph/external_texture.ts";

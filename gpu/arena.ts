@@ -17,11 +17,13 @@ const ALIGNMENT = 256;
 /** Memory for what lasts one frame: uniforms, and vertices made on the spot. It goes to the GPU in one write a chunk. */
 export class Arena implements Disposable {
   readonly #device: GPUDevice;
+  readonly #queue: GPUQueue;
   readonly chunks: Chunk[] = [];
   #current = 0;
 
   constructor(device: GPUDevice) {
     this.#device = device;
+    this.#queue = device.queue;
   }
 
   /** Sets aside `bytes`, at the `offset` of the chunk that it returns. */
@@ -51,7 +53,7 @@ export class Arena implements Disposable {
   /** Uploads what was taken since `reset`. */
   flush(): void {
     for (const { buffer, words, used } of this.chunks) {
-      if (used) this.#device.queue.writeBuffer(buffer, 0, words.u, 0, used / 4);
+      if (used) this.#queue.writeBuffer(buffer, 0, words.u, 0, used / 4);
     }
   }
 

@@ -20,18 +20,27 @@ export interface WatchedEncoder extends GPURenderPassEncoder {
 }
 
 function watching(setter: Setter) {
-  return function (this: WatchedEncoder, ...values: unknown[]): void {
+  return function (this: WatchedEncoder, ...values: unknown[]): undefined {
     if (!this.changed.includes(setter)) this.changed.push(setter);
     Object.getPrototypeOf(this)[setter].apply(this, values);
   };
 }
 
-const WATCHERS =
-  /* @__PURE__ */ (() => Object.fromEntries(Object.keys(DEFAULTS).map((name) => [name, watching(name as Setter)])))();
+const setViewport = /* @__PURE__ */ watching("setViewport");
+const setScissorRect = /* @__PURE__ */ watching("setScissorRect");
+const setStencilReference = /* @__PURE__ */ watching("setStencilReference");
+const setBlendConstant = /* @__PURE__ */ watching("setBlendConstant");
 
 /** Starts to watch an encoder. */
 export function watchState(encoder: GPURenderPassEncoder): WatchedEncoder {
-  return Object.assign(encoder, WATCHERS, { changed: [] });
+  // `Object.assign` is several times slower on an object of the platform.
+  const watched = encoder as WatchedEncoder;
+  watched.setViewport = setViewport;
+  watched.setScissorRect = setScissorRect;
+  watched.setStencilReference = setStencilReference;
+  watched.setBlendConstant = setBlendConstant;
+  watched.changed = [];
+  return watched;
 }
 
 /** Puts back the viewport, scissor, stencil reference and blend constant, as far as they have been set. */

@@ -10,12 +10,15 @@ export class Submission {
   /** How many there may be. */
   protected room = MOST_PASSES;
   readonly #device: GPUDevice;
+  /** Deno is slow to give it. */
+  readonly #queue: GPUQueue;
   readonly #arena: Arena;
   #encoder: GPUCommandEncoder | undefined;
 
   /** What is in `arena` is uploaded ahead of each submit. */
   constructor(device: GPUDevice, arena: Arena) {
     this.#device = device;
+    this.#queue = device.queue;
     this.#arena = arena;
   }
 
@@ -38,7 +41,7 @@ export class Submission {
   submit(commands: GPUCommandBuffer[] = this.finish()): void {
     this.#arena.flush();
     this.passes = 0;
-    this.#device.queue.submit(commands);
+    this.#queue.submit(commands);
   }
 
   /** Drops all that is not submitted. */

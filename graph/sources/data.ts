@@ -91,6 +91,7 @@ function follows({ node: { task, inputs } }: Tracked, memory: Memory): boolean {
 /** Keeps the GPU's copies of `dataTexture`s and `dataBuffer`s up to date. */
 class DataUploads implements Extension {
   readonly #executor: Executor;
+  readonly #queue: GPUQueue;
   #uploaded: Uploaded[] = [];
   /** By object. The revisions of two declarations do not compare. */
   #contents = new WeakMap<object, Upload>();
@@ -99,6 +100,7 @@ class DataUploads implements Extension {
 
   constructor(executor: Executor) {
     this.#executor = executor;
+    this.#queue = executor.device.queue;
   }
 
   adopt({ compiled }: Recorder): void {
@@ -134,9 +136,8 @@ class DataUploads implements Extension {
     const contents = uploads.get(key);
     const since = contents?.origin === origin ? contents : undefined;
     if (since && Object.is(since.revision, revision)) return false;
-    const { device } = this.#executor;
-    if (isTexture) origin.copyIn!(device, object as GPUTexture);
-    else writeBuffer(device.queue, object as GPUBuffer, { data: origin.data!, since });
+    if (isTexture) origin.copyIn!(this.#executor.device, object as GPUTexture);
+    else writeBuffer(this.#queue, object as GPUBuffer, { data: origin.data!, since });
     uploads.set(key, { origin, revision, bytes: shape.bytes });
     return true;
   }

@@ -1,5 +1,6 @@
 import { GraphError } from "../../gpu/error.ts";
 import type { RenderContext, Values } from "../../graph/context.ts";
+import { fixedValues } from "../../graph/custom/fixed_values.ts";
 import { type Pass, renderPass } from "../../graph/passes.ts";
 import type { Texture } from "../../graph/resources.ts";
 import type { Camera } from "../../scene/camera.ts";
@@ -100,9 +101,9 @@ export function debugLines(options: DebugLinesOptions): Pass {
     const view = camera.view(context.size);
     const { packed, mixed, precise } = buffer;
     const variant = variantOf(context, kind, buffer);
-    const values = { params: { ...lineUniforms(view), style: unpackStyle(packed) } };
+    const values = fixedValues({ params: { ...lineUniforms(view), style: unpackStyle(packed) } });
     const bias = variant.biased
-      ? { depthMap: depthMap!, depthView: biasUniforms(view, attached!.resource) }
+      ? fixedValues({ depthMap: depthMap!, depthView: biasUniforms(view, attached!.resource) })
       : undefined;
     return { view, packed, mixed, precise, thin: variant.thin, shader: lineShader(variant), values, bias };
   }

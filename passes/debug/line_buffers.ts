@@ -33,6 +33,7 @@ export class LineBuffer {
   packed = 0;
   mixed = false;
   readonly #device: GPUDevice;
+  readonly #queue: GPUQueue;
   readonly #shrink = new ShrinkTimer();
   /** The kept list that the buffer has, as of which change, and for how many of its segments it has styles. */
   #list: SegmentList | undefined;
@@ -41,6 +42,7 @@ export class LineBuffer {
 
   constructor(device: GPUDevice) {
     this.#device = device;
+    this.#queue = device.queue;
   }
 
   /** Whether its points have low parts. */
@@ -80,7 +82,7 @@ export class LineBuffer {
 
   #writePoints(list: SegmentList, first: number, end: number, at: number): void {
     if (end <= first) return;
-    const { queue } = this.#device;
+    const queue = this.#queue;
     const length = (end - first) * 6;
     queue.writeBuffer(this.buffer!, SPARE + at * POINTS, list.points, first * 6, length);
     if (!this.lows) return;
@@ -91,7 +93,7 @@ export class LineBuffer {
   #writeStyles(list: SegmentList, first: number, at: number): void {
     const points = (list.count - first) * 2;
     if (points) {
-      this.#device.queue.writeBuffer(this.styles!, at * STYLES, list.styles(), first * 2, points);
+      this.#queue.writeBuffer(this.styles!, at * STYLES, list.styles(), first * 2, points);
     }
   }
 

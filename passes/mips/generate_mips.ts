@@ -1,3 +1,4 @@
+import { fixedValues } from "../../graph/custom/fixed_values.ts";
 import { computePass, type Group, group, type Pass, renderPass } from "../../graph/passes.ts";
 import type { Size, Texture } from "../../graph/resources.ts";
 import { GraphError } from "../../gpu/error.ts";
@@ -46,8 +47,8 @@ function computed(texture: Texture, from: number, size?: Size): Pass[] {
     const run = texture.view({ mip: first, mips: count });
     const { width, height, layers } = run.mip(count - 1).extent(size);
     const shader = computeMips(kindOf(above, size), count);
-    const values: Record<string, Texture> = { above };
-    for (let i = 0; i < count; i++) values[`below${i}`] = run.mip(i);
+    const below = Array.from({ length: count }, (_, i) => [`below${i}`, run.mip(i)]);
+    const values = fixedValues({ above, ...Object.fromEntries(below) });
     passes.push(computePass(count === 1 ? `mip ${first}` : `mips ${first} to ${first + count - 1}`, {
       reads: { above },
       writes: { run: { target: run, overwrite: true } },

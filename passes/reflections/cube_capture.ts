@@ -45,9 +45,11 @@ export interface CubeCaptureOptions {
 }
 
 function faceCamera({ ahead, up }: CubeFaceBasis, options: CubeCaptureOptions): Camera {
-  const { position = [0, 0, 0], near = 0.1, far, reversedDepth, exclude = [] } = options;
+  const { position, near = 0.1, far, reversedDepth, exclude = [] } = options;
   const camera = new Camera({ up, fov: 90, near, far, reversedDepth, mirrored: true, capture: true });
   camera.exclude = exclude;
+  // Getters make every field of an object slow to read, so a camera that cannot move has none.
+  if (!position) return Object.assign(camera, { position: [0, 0, 0], target: [...ahead] });
   return Object.defineProperties(camera, {
     position: { get: () => now(position) },
     target: {

@@ -1,5 +1,6 @@
 import { imageView } from "../../graph/run/image_texture.ts";
 import type { PassState, RenderContext, Values } from "../../graph/context.ts";
+import { fixedValues } from "../../graph/custom/fixed_values.ts";
 import type { Buffer } from "../../graph/resources.ts";
 import { resourceKey } from "../../scene/graph_resource.ts";
 import { sceneData, sceneMotion } from "../../scene/materials/scene_data.wgsl.ts";
@@ -116,7 +117,7 @@ export class SceneRecorder implements PassState {
     const isKnown = known?.view === view && known.lightsRevision === lights.revision &&
       known.transforms === transforms && known.hasRemainders === hasRemainders;
     if (!isKnown) {
-      const values = unchecked({ ...buffers, transforms, view: viewUniform(view, lights, hasRemainders) });
+      const values = unchecked(fixedValues({ ...buffers, transforms, view: viewUniform(view, lights, hasRemainders) }));
       this.#sceneValues = { view, lightsRevision: lights.revision, transforms, hasRemainders, values };
     }
     const { values } = this.#sceneValues!;

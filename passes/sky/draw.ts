@@ -1,6 +1,7 @@
 import { mat3, vec3 } from "gl-matrix";
 import { GraphError } from "../../gpu/error.ts";
 import type { RenderContext, Values } from "../../graph/context.ts";
+import { fixedValues } from "../../graph/custom/fixed_values.ts";
 import type { Size } from "../../graph/resources.ts";
 import type { ShaderInfo } from "../../shaders/shader_info.ts";
 import type { Orientation } from "../../shaders/states.ts";
@@ -138,7 +139,7 @@ export function skyDraws(context: RenderContext, source: Source, view: SkyView):
     footprint: Footprint,
   ): SkyDraw => ({
     shader: skyShader({ shape, format: sky.format, clean, footprint, underneath: !!view.underneath }),
-    values: { sky, view: { ...uniform, taps } },
+    values: fixedValues({ sky, view: { ...uniform, taps } }),
     rectangle: [left + x, top + y, width, height],
   });
 
