@@ -80,6 +80,7 @@ function addFloor(scene: Scene, camera: Camera, casters: Bounds | undefined): Fl
   const object = scene.add({
     mesh: planeMesh(2 * FLOOR_REACH * diagonal),
     material: shadowCatcherMaterial(),
+    castsShadows: false,
     position,
   });
   camera.far += 2 * FLOOR_REACH * diagonal;

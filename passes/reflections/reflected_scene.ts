@@ -17,19 +17,14 @@ export interface ReflectedView {
   readonly camera: Camera;
 }
 
-type SceneOption =
-  | "scene"
-  | "sky"
-  | "background"
-  | "environment"
-  | "lighting"
-  | "probe"
-  | "probes"
-  | "objects"
-  | "values";
-
 /** Says what shows in a reflection. These are the options of `scenePasses`, but `sky` defaults to the `environment`. */
-export interface ReflectedScene extends Partial<Pick<ScenePassesOptions, SceneOption>> {
+export interface ReflectedScene extends
+  Partial<
+    Pick<
+      ScenePassesOptions,
+      "scene" | "sky" | "background" | "environment" | "lighting" | "probe" | "probes" | "objects" | "values"
+    >
+  > {
   /** Makes the passes of one view, in place of all those. */
   readonly passes?: (view: ReflectedView) => readonly Pass[];
   /** Objects to leave out, with their children. */

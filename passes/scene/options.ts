@@ -63,8 +63,11 @@ export interface ScenePassOptions {
   readonly override?: Live<RenderStates | Material | undefined>;
   /** Draws just these objects and their children, such as a selection to outline. Default: all. */
   readonly objects?: Live<readonly SceneObject[]>;
-  /** Draws one kind of object, so that other passes can come between the two. Glass counts as blended. Default: both. */
-  readonly only?: "opaque" | "blended";
+  /**
+   * Draws one kind of object, so that other passes can come between the two. Glass counts as blended. Default: both.
+   * `"casters"` is for a shadow map: opaque objects, and blended ones where their alpha passes their `alphaCutoff`.
+   */
+  readonly only?: "opaque" | "blended" | "casters";
   /** Values for the bindings that materials declare and leave without one. The pass reads the handles among them. */
   readonly values?: Readonly<Record<string, Handle | Sampler | Live<object>>>;
   /** Storage that materials write, by the names of their bindings. In passes without it, what they write is lost. */
@@ -92,8 +95,9 @@ export function takeOptions(options: ScenePassOptions): void {
   if (options.views && options.outputs?.velocity) {
     throw new GraphError("invalid", "Cannot make a scene pass: views have no velocity. Give each a camera and a pass.");
   }
-  if (![undefined, "opaque", "blended"].includes(options.only)) {
-    throw new GraphError("invalid", `Cannot make a scene pass: only is "${options.only}". Use "opaque" or "blended".`);
+  if (![undefined, "opaque", "blended", "casters"].includes(options.only)) {
+    const why = `only is "${options.only}". Use "opaque", "blended" or "casters".`;
+    throw new GraphError("invalid", `Cannot make a scene pass: ${why}`);
   }
   for (const value of Object.values(options.values ?? {})) if (isImage(value)) updateImage(value);
 }
@@ -103,6 +107,7 @@ export type Phase =
   | "all"
   | "none"
   | "opaque"
+  | "casters"
   | "not opaque"
   | "blended"
   | "transmissive"

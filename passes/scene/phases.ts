@@ -30,6 +30,12 @@ function blocksLight(variant: MaterialVariant | undefined): boolean {
   return !variant || !("kind" in variant.program) || variant.program.blocksLight;
 }
 
+/** Whether a blended surface's alpha says how much of it is there. It then casts a shadow where that passes its cutoff. */
+function castsByAlpha(materials: Materials): boolean {
+  const { program, states } = materials.own;
+  return "kind" in program && program.alphaMode === "blend" && states.blend === "alpha" && !isGlass(materials);
+}
+
 /** Whether a phase draws any of an object. */
 export function isInPhase(phase: Phase, materials: Materials): boolean {
   const isBlended = blends(materials.own.states);
@@ -40,6 +46,8 @@ export function isInPhase(phase: Phase, materials: Materials): boolean {
       return false;
     case "opaque":
       return !isBlended && blocksLight(materials.own) && blocksLight(materials.override);
+    case "casters":
+      return isInPhase("opaque", materials) || castsByAlpha(materials);
     case "blended":
       return isBlended;
     case "not opaque":
@@ -63,7 +71,7 @@ export function glassRoleOf(setup: ScenePassSetup, materials: Materials, states:
   const { phase, targets, behind } = setup;
   if (!isGlass(materials)) return undefined;
   // A colour target must leave what lies behind a half-clear point for the transmissive phase to find.
-  if (phase === "opaque") return targets.length ? "solid parts" : "blocking parts";
+  if (phase === "opaque" || phase === "casters") return targets.length ? "solid parts" : "blocking parts";
   if (phase === "nearest glass") return "nearest";
   const shown = materials.override ?? materials.own;
   if (!glassOf(shown.program) || !targets.length || states.rasterizer === "wireframe") return undefined;
@@ -75,6 +83,9 @@ export function glassRoleOf(setup: ScenePassSetup, materials: Materials, states:
 export function statesInPhase(states: States, phase: Phase, { own, override }: Materials): States {
   if (phase === "nearest glass") {
     return { ...states, depth: "less-equal", depthWrite: true, blend: undefined, stencil: undefined };
+  }
+  if (phase === "casters" && blends(own.states)) {
+    return { ...states, blend: undefined, depthWrite: true, alphaToCoverage: true };
   }
   if (phase === "prepass glass") return { ...states, depth: "equal", depthWrite: false, stencil: undefined };
   if (phase !== "behind glass") return states;

@@ -5,7 +5,7 @@ import { glassWatch } from "./transmission.ts";
 import { viewPhases } from "./view_phases.ts";
 
 function phaseOf({ only, target = [], outputs = {}, writes }: ScenePassOptions): Phase {
-  if (only) return only === "opaque" ? "opaque" : "not opaque";
+  if (only) return only === "blended" ? "not opaque" : only;
   // A shadow map or a prepass is of opaque objects.
   const isDepthOnly = ![target].flat().length && !Object.values(outputs).some(Boolean) && !writes;
   return isDepthOnly ? "opaque" : "all";
@@ -23,7 +23,7 @@ export function scenePass(options: ScenePassOptions): Pass {
   const name = options.name ?? `scene:${(firstTarget ?? depth).name}`;
   const phase = phaseOf(options);
   const pass = drawScene(options, { name, phase, target, depth, outputs, writes });
-  if (!firstTarget || (phase === "opaque" && depth.first)) return pass;
+  if (!firstTarget || phase === "casters" || (phase === "opaque" && depth.first)) return pass;
 
   const hasGlass = glassWatch(options);
   let phases: Pass | undefined;

@@ -28,5 +28,10 @@ const SHADOW_CATCHER: MaterialKind = {
  * takes away. It casts no shadow and bounces no light.
  */
 export function shadowCatcherMaterial(options: ShadowCatcherOptions = {}): Material<ShadowCatcherOptions> {
-  return builtInMaterial<UnlitOptions>(SHADOW_CATCHER, { order: -1, ...options, alphaMode: "blend" });
+  return builtInMaterial<UnlitOptions>(SHADOW_CATCHER, {
+    order: -1,
+    ...options,
+    color: [0, 0, 0, 0],
+    alphaMode: "blend",
+  });
 }

@@ -154,6 +154,11 @@ gpuTest("cut-outs, displaced vertices and the switches of objects and lights sha
   object.material = pg.litMaterial({ alphaMode: "mask", colorMap });
   assertEquals(along(await graph.shot()), [1, 1, 0, 1]);
 
+  object.material = pg.litMaterial({ alphaMode: "blend", colorMap });
+  assertEquals(along(await graph.shot()), [1, 1, 0, 1]);
+  object.material = pg.litMaterial({ alphaMode: "blend", color: [1, 1, 1, 0.3] });
+  assertEquals(along(await graph.shot()), [1, 1, 1, 1]);
+
   const displace = pg.shaderInfo({
     bindings: { shift: { uniform: { x: "f32" } } },
     source: "fn displace(v: Vertex) -> Vertex { var o = v; o.position.x += shift.x; return o; }",

@@ -54,7 +54,13 @@ export class ShadowAtlas {
     this.lampMaps = maps("lamps", lamps, [3 * tileSize, 2 * tileSize]);
 
     // Light is stopped by the back of a surface too.
-    const shared = { scene, values, override: { rasterizer: "cull-none" }, redrawFor: "in view" } as const;
+    const shared = {
+      scene,
+      values,
+      only: "casters",
+      override: { rasterizer: "cull-none" },
+      redrawFor: "in view",
+    } as const;
     const draw = (name: string, depth: Texture, camera: Camera, views?: ScenePassOptions["views"]) =>
       scenePass({ ...shared, name, depth, camera, views });
     const cascades = this.suns.flatMap(({ cameras }) => cameras);

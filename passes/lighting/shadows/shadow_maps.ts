@@ -16,7 +16,7 @@ import { MOST_CASCADES, MOST_SUNS, SHADOW_ROW, shadowPiece } from "./shadows.wgs
 
 /** Describes the shadows of a scene's lights. */
 export interface ShadowOptions {
-  /** Its lights cast the shadows, and so do its opaque objects. */
+  /** Its lights cast the shadows, and so do its objects. */
   readonly scene: Scene;
   /** A directional light's shadows are finest near this. Without it, one map holds the whole scene. */
   readonly camera?: Camera;
