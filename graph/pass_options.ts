@@ -181,7 +181,10 @@ export interface Group extends GroupOptions, Replaceable {
   readonly passes: readonly Pass[] | ((size: Size, off: ReadonlySet<string>) => readonly Pass[]);
 }
 
-/** A pass, or a group of them. It is plain data: one list can serve any number of graphs and devices. */
+/**
+ * A pass, or a group of them, as `renderPass` and its like return it. It is plain data: `{ ...pass, when }` is a pass too,
+ * and one list can serve any number of graphs and devices.
+ */
 export type Pass =
   | ({ readonly kind: "render"; readonly name: string } & RenderPassOptions)
   | ({ readonly kind: "compute"; readonly name: string } & ComputePassOptions)

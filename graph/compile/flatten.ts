@@ -47,7 +47,10 @@ export interface ListingFeature {
   named?(memory: Memory, listing: Listing): void;
 }
 
-const KINDS = ["render", "compute", "encoder", "external", "copy", "group"];
+/** An object that was written out by hand lacks the features that would run it. Only a copy needs none. */
+function isPass(given: Pass | undefined): boolean {
+  return typeof given?.name === "string" && (given.kind === "copy" || !!(given as { features?: object }).features);
+}
 
 /** Calls one of a pass's functions. */
 export function ask<T>(pass: string, option: () => T): T {
@@ -87,8 +90,9 @@ export function flatten({ size, passes, off }: GraphOptions, purpose: Purpose): 
   }
 
   function add(pass: Pass, { scope, hold, off }: Place): void {
-    if (typeof pass?.name !== "string" || !KINDS.includes(pass.kind)) {
-      const why = `the list ${scope && `of "${scope}" `}holds ${Array.isArray(pass) ? "an array" : String(pass)}`;
+    if (!isPass(pass)) {
+      const what = pass?.kind ? `the object "${pass.name}"` : String(pass);
+      const why = `the list ${scope && `of "${scope}" `}holds ${Array.isArray(pass) ? "an array" : what}`;
       throw cannotCompile("invalid", `${why}, which is no pass. List what renderPass() and its like return.`, []);
     }
     const name = scope + pass.name;
@@ -126,7 +130,7 @@ export function findSwitch(given: string | Switch, names: Names): string | Switc
   const isName = typeof given === "string";
   if (!isName && names.values().some((known) => known === given)) return given;
   const name = isName ? given : given?.name;
-  const mayGoByName = isName || KINDS.includes((given as Pass)?.kind);
+  const mayGoByName = isName || isPass(given as Pass);
   if (mayGoByName && names.has(name)) return names.get(name)!;
   const why = mayGoByName
     ? `the graph has no pass of that name. One inside a group goes by "group/pass".`

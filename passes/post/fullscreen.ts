@@ -25,7 +25,7 @@ export type FixedTarget = Texture | { readonly target: Texture; readonly clear?:
 
 /** Describes a post effect: a `ShaderInfo` with only a fragment stage, and where it draws. */
 export interface FullscreenOptions<B extends Bindings, Pieces extends readonly ShaderInfo[] = readonly ShaderInfo[]>
-  extends ShaderInfo<B>, PassTiming {
+  extends ShaderInfo<B>, Omit<PassTiming, "replacedBy"> {
   /** Pieces whose WGSL it uses. `values` also has the values for their bindings. */
   readonly include?: Pieces;
   /** Lets the pass be skipped until this, an input or a uniform changes. Without it, the pass runs every frame. */
@@ -121,7 +121,9 @@ export function fullscreenPass<
   const { reads, writes, uniforms } = usesOf(shader, values);
   const color = [target].flat() as ColorTarget[];
   // Its `run` takes only `size` and `use` from its context, so it does without the code that `renderPass` brings.
+  const nothingMore: object = { features: [] };
   return {
+    ...nothingMore,
     kind: "render",
     name,
     reads,

@@ -142,6 +142,15 @@ for (const [what, pass, code, resource, fix] of inOnePass) {
 
 refuses("an array among the passes", [group("g", [[] as never])], { code: "invalid", says: [`"g/"`, "an array"] });
 
+const byHand: Pass[] = [
+  { kind: "group", name: "p", passes: [] },
+  { kind: "render", name: "p", color: [a], run() {} },
+  { kind: "compute", name: "p", writes: { a }, run() {} },
+];
+for (const pass of byHand) {
+  refuses(`a ${pass.kind} pass written out by hand`, [pass], { code: "invalid", says: [`"p"`, "renderPass()"] });
+}
+
 Deno.test("a size that is zero, fractional or missing is refused", () => {
   for (const size of [[0, 4], [4, -1], [1.5, 2], [NaN, 1], undefined]) {
     assertError(assertThrows(() => compile({ size: size as never, passes: [] })), { code: "invalid", says: ["1x1"] });
