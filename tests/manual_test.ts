@@ -9,9 +9,8 @@ const pages = ["README.md", "CHANGELOG.md", ...docs.filter((path) => path.endsWi
 Deno.test("the manual's programs type-check and run, in a project that links the checkout", async (test) => {
   using project = scratch();
   const { imports } = JSON.parse(Deno.readTextFileSync(join(ROOT, "deno.json")));
-  const standIns = await Deno.stat(join(ROOT, ".offline/assert")).then(() => [join(ROOT, ".offline/assert")], () => []);
   const config = {
-    links: [ROOT, ...standIns],
+    links: [ROOT],
     imports: { "@std/assert": imports["@std/assert"], "gl-matrix": imports["gl-matrix"] },
   };
   Deno.writeTextFileSync(join(project.path, "deno.json"), JSON.stringify(config));

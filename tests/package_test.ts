@@ -2,6 +2,7 @@ import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { join, toFileUrl } from "@std/path";
 import { loadTexture, saveHdr } from "../assets/mod.ts";
 import { deno, ROOT, run, scratch } from "./process.ts";
+import { isFile } from "./programs.ts";
 
 const config = JSON.parse(Deno.readTextFileSync(join(ROOT, "deno.json")));
 const entryPoints = Object.values<string>(config.exports);
@@ -38,7 +39,9 @@ console.log("middle", data.subarray(4 * (16 * 33 + 16)).slice(0, 4).join());
 
 async function checkInstalled(project: string) {
   Deno.writeTextFileSync(join(project, "mirror.ts"), MIRROR);
-  assertStringIncludes(await deno(["run", "--check", "--no-prompt", "mirror.ts"], project), "middle 123,186,0,255");
+  const output = await deno(["run", "--check", "--no-prompt", "mirror.ts"], project);
+  assertStringIncludes(output, "middle 123,186,0,255");
+  assert(!/warning/i.test(output), output);
 
   Deno.writeTextFileSync(
     join(project, "cli.ts"),
@@ -77,6 +80,11 @@ Deno.test("the tarball installs with npm, and renders through the library and th
   Deno.writeTextFileSync(join(project.path, "package.json"), `{ "type": "module" }`);
   await run("npm", ["install", "--ignore-scripts", "./passgraph.tgz"], project.path);
   await checkInstalled(project.path);
+
+  const installed = join(project.path, "node_modules/@passgraph/core");
+  const links = [...Deno.readTextFileSync(join(installed, "README.md")).matchAll(/\]\((?!https?:)([^)#]+)/g)];
+  assert(links.length > 20);
+  assertEquals(links.map(([, path]) => path).filter((path) => !isFile(join(installed, path))), []);
 });
 
 Deno.test("a linked clone renders through the library and the command line", async () => {
