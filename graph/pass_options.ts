@@ -67,7 +67,7 @@ export interface Settle {
 
 /** What a pass and a group can both have. */
 export interface Replaceable {
-  /** Asked each frame. While it gives a pass or a group, that stands in its place, with its name and its `when`. */
+  /** Asked each frame. A pass or group that it gives stands in, with this one's name, `when`, `sideEffect` and `afterFrame`. */
   readonly replacedBy?: () => Pass | undefined;
 }
 

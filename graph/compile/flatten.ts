@@ -9,7 +9,7 @@ import { GraphError } from "../../gpu/error.ts";
 import { cached } from "../../gpu/memo.ts";
 import { blame } from "../blame.ts";
 import type { GraphOptions } from "../options.ts";
-import type { Gate, Pass, RenderPassOptions, Switch } from "../pass_options.ts";
+import type { Gate, Pass, PassTiming, RenderPassOptions, Switch } from "../pass_options.ts";
 import type { Size } from "../resources.ts";
 import { cannotCompile, featuresOf, type Hold, type ListedPass, type Memory } from "./model.ts";
 
@@ -100,7 +100,9 @@ export function flatten({ size, passes, off }: GraphOptions, purpose: Purpose): 
     if (replacedBy) {
       const other = ask(name, replacedBy);
       listing.assumed.push(() => other === ask(name, replacedBy));
-      if (other) return add({ ...other, name: pass.name, when: pass.when }, { scope, hold, off });
+      const { when, sideEffect, afterFrame } = pass as PassTiming;
+      const standIn = other && { ...other, name: pass.name, when, sideEffect, afterFrame };
+      if (standIn) return add(standIn, { scope, hold, off });
     }
     claim(name, name);
     const { reads, color } = pass as RenderPassOptions;

@@ -4,7 +4,7 @@ import type { Feature } from "../compile/feature.ts";
 import { ask, type Listing } from "../compile/flatten.ts";
 import { cannotCompile, type Hold, type ListedPass } from "../compile/model.ts";
 import { isCount } from "../handles.ts";
-import type { Group, Pass } from "../pass_options.ts";
+import type { Group, Pass, PassTiming } from "../pass_options.ts";
 import type { Size } from "../resources.ts";
 import { qualifyNames } from "./names.ts";
 import { SPREAD } from "./rounds.ts";
@@ -76,10 +76,26 @@ function turnsOf({ name, hold }: ListedPass, perFrame: number | undefined, count
   ));
 }
 
+/** A group that stands in for a pass has that pass's `sideEffect` and `afterFrame`, which only its members can act on. */
+function handDown({ sideEffect, afterFrame }: PassTiming, members: readonly Pass[]): readonly Pass[] {
+  return members.map((member, i) => {
+    const kept = sideEffect ? { ...member, sideEffect } : member;
+    if (!afterFrame || i > 0) return kept;
+    const own = (member as PassTiming).afterFrame;
+    return {
+      ...kept,
+      afterFrame() {
+        own?.();
+        afterFrame();
+      },
+    };
+  });
+}
+
 function listMembers(entry: ListedPass, listing: Listing): void {
   const { name, hold, off } = entry;
   const group = entry.pass as Pass as Group;
-  const members = membersOf(group, name, listing);
+  const members = handDown(group, membersOf(group, name, listing));
   const turns = listing.purpose === "prepare" ? undefined : turnsOf(entry, group.perFrame, members.length);
   if (turns) listing.features.add(SPREAD);
   members.forEach((member, i) => {

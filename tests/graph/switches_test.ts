@@ -1,4 +1,4 @@
-import { compile, group, RenderGraph } from "@passgraph/core";
+import { compile, group, RenderGraph, renderPass } from "@passgraph/core";
 import { gpuTest } from "@passgraph/core/testing";
 import { assertEquals, assertThrows } from "@std/assert";
 import { add, color, red, size } from "./fixtures.ts";
@@ -32,4 +32,16 @@ gpuTest("a group follows its switches, given as objects or by name, and its plan
   assertEquals(await red(graph, frame), 2);
   assertThrows(() => graph.setEnabled({ name: "sum" }, false), Error, "it is not in the graph");
   assertEquals(compile({ size, passes, outputs: [frame], off: [two] }).order, ["sum/add"]);
+});
+
+gpuTest("a group that stands in for a pass keeps its side effect and its afterFrame", (device) => {
+  const calls: string[] = [];
+  const target = color("target");
+  const draw = (name: string, to: typeof target) => renderPass(name, { color: [to], run: () => void calls.push(name) });
+  const parts = group("parts", [group("inner", [draw("first", target)]), draw("second", target.next())]);
+  const afterFrame = () => void calls.push("after");
+  const pass = { ...draw("whole", target), replacedBy: () => parts, sideEffect: true, afterFrame };
+  using graph = new RenderGraph(device, { size, passes: [pass] });
+  graph.execute();
+  assertEquals(calls, ["first", "second", "after"]);
 });
