@@ -18,6 +18,8 @@ export interface Input {
   readonly drag: readonly [x: number, y: number];
   /** Where the mouse is, from 0 at the window's top left to 1, once it has moved there. */
   readonly pointer?: readonly [u: number, v: number];
+  /** Whether the left button went down. */
+  readonly clicked?: boolean;
   /** Notches of the wheel, away from the user. */
   readonly wheel: number;
 }

@@ -28,6 +28,8 @@ function keyName(key: number): string | undefined {
   return (key >= 48 && key <= 57) || (key >= 65 && key <= 90) ? String.fromCharCode(key).toLowerCase() : KEY_NAMES[key];
 }
 
+const LEFT_BUTTON = 0;
+
 /** Gathers a window's keys and mouse between frames. No user code runs inside GLFW's callbacks. */
 export class Events implements Disposable {
   readonly #listeners = new DisposableStack();
@@ -36,6 +38,7 @@ export class Events implements Disposable {
   #pressed: string[] = [];
   #drag: [number, number] = [0, 0];
   #wheel = 0;
+  #clicked = false;
   #cursor: [number, number] | undefined;
 
   constructor(glfw: Glfw, window: Deno.PointerObject) {
@@ -60,6 +63,7 @@ export class Events implements Disposable {
     listen(glfw.glfwSetMouseButtonCallback, ["i32", "i32", "i32"], (button, action) => {
       if (action === PRESS) buttons.add(button);
       else buttons.delete(button);
+      if (action === PRESS && button === LEFT_BUTTON) this.#clicked = true;
     });
     listen(glfw.glfwSetCursorPosCallback, ["f64", "f64"], (x, y) => {
       const cursor = this.#cursor;
@@ -76,7 +80,9 @@ export class Events implements Disposable {
     const drag = [this.#drag[0] / height, this.#drag[1] / height] as const;
     const held = new Set(this.#held.values());
     const pointer = this.#cursor && [this.#cursor[0] / width, this.#cursor[1] / height] as const;
-    const input = { seconds, delta, held, pressed: this.#pressed, drag, pointer, wheel: this.#wheel };
+    const clicked = this.#clicked;
+    const input = { seconds, delta, held, pressed: this.#pressed, drag, pointer, clicked, wheel: this.#wheel };
+    this.#clicked = false;
     this.#pressed = [];
     this.#drag = [0, 0];
     this.#wheel = 0;
