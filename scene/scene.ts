@@ -64,7 +64,7 @@ function describe(object: ObjectHandle, options: ObjectOptions): void {
   const { mesh, position, rotation, scale, visible, castsShadows = true, receivesShadows = true } = options;
   object.key = options.key;
   object.mesh = mesh;
-  if (options.morphWeights) object.morphWeights = options.morphWeights;
+  if (options.morphWeights) object.morphWeights = Array.from(options.morphWeights);
   if (options.light) object.light = structuredClone(options.light);
   if (options.camera) object.camera = cameraOn(object, options.camera);
   object.visible = visible ?? true;

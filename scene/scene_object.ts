@@ -31,9 +31,7 @@ export interface SceneObject {
   /** What bends its `deformableMesh`. */
   skin: Skin | undefined;
   /** How much of each of its mesh's morph targets it takes. Those left out are 0. Reading gives a frozen copy. */
-  get morphWeights(): readonly number[];
-  /** Takes any list of numbers, such as a `Float32Array`. */
-  set morphWeights(weights: ArrayLike<number>);
+  morphWeights: readonly number[];
   /** A light whose position and direction are in its space. It shines while the object is shown. */
   light: Light | undefined;
   /** The camera that it was described with, which goes wherever it does. */
