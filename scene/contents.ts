@@ -269,6 +269,7 @@ export class Contents {
     pose.inverseBindMatrices = inverseBindMatrices;
     this.poses.follow(pose, entry, joints);
     for (const { slot } of pose.followed) this.#flags[slot] |= COMPLEX;
+    for (const { slot } of [entry, ...joints]) if (this.transforms.collapsed.has(slot)) this.move(slot);
   }
 
   #leaveParent(entry: Entry): void {
@@ -405,8 +406,15 @@ export class Contents {
       if (!rig) continue;
       this.revision++;
       this.transformRevision = this.revision;
-      this.poses.update(pose, rig, this.transforms, this.revision);
-      this.transforms.compose(pose.slot, this.revision, entry.parent?.family, entry.family);
+      const { transforms } = this;
+      const { slot, jointSlots } = pose;
+      // As a joint, it has to keep its true transform.
+      const isOnlySkinned = jointSlots.length > 0 && entry.followers!.size === 1 && !jointSlots.includes(slot);
+      if (isOnlySkinned) transforms.uncollapse(slot, { isMirrored: entry.flipped });
+      const isCollapsed = transforms.collapsed.has(slot);
+      this.poses.update(pose, rig, transforms, this.revision);
+      transforms.compose(slot, this.revision, entry.parent?.family, entry.family);
+      if (isCollapsed) transforms.uncollapse(slot, { isMirrored: entry.flipped });
     }
   }
 

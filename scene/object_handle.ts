@@ -280,9 +280,11 @@ export class ObjectHandle implements SceneObject {
   worldMatrix<Out extends Float32Array | Float64Array>(out: Out = new Float32Array(16) as Out): Out {
     const { slot } = this.#live("read");
     this.#contents.clean(this.#entry);
-    const { world, remainders } = this.#contents.transforms;
+    const { world, remainders, collapsed } = this.#contents.transforms;
+    const rows = collapsed.get(slot) ?? world;
+    const at = rows === world ? slot * WORLD : 0;
     for (let row = 0; row < 3; row++) {
-      for (let column = 0; column < 4; column++) out[4 * column + row] = world[slot * WORLD + 4 * row + column];
+      for (let column = 0; column < 4; column++) out[4 * column + row] = rows[at + 4 * row + column];
       out[12 + row] += remainders[3 * slot + row];
     }
     for (let column = 0; column < 4; column++) out[4 * column + 3] = column === 3 ? 1 : 0;

@@ -10,6 +10,10 @@ export const PAGE_SHIFT = 4;
 /** Within this distance of the origin, 32 bits place an object well enough, and its remainder is taken as zero. */
 const NEAR = 256;
 
+/** Below this scale, or this share of a cube's volume, 32 bits cannot undo a transform. */
+const LEAST_SCALE = 1e-6;
+const LEAST_VOLUME = 1e-4;
+
 const IDENTITY = [0, 0, 0, 0, 0, 0, 1, 1, 1, 1];
 
 /** A longer copy of a typed array. */
@@ -57,6 +61,8 @@ export class Transforms {
   stamps: Float64Array = new Float64Array();
   pageStamps: Float64Array = new Float64Array();
   remainderStamps: Float64Array = new Float64Array();
+  /** The true world transforms of the slots in which {@linkcode uncollapse} has put another. */
+  readonly collapsed: Map<number, Float32Array> = new Map();
   #localSpheres = new Float32Array();
   /** Half the sides of the box that each of those is around. */
   #halfSides = new Float32Array();
@@ -170,9 +176,36 @@ export class Transforms {
 
     const isFar = Math.abs(matrix[3]) > NEAR || Math.abs(matrix[7]) > NEAR || Math.abs(matrix[11]) > NEAR;
     if (isFar || this.hasRemainders) this.#noteRemainder(slot, revision);
+    if (this.collapsed.size) this.collapsed.delete(slot);
     this.stamps[slot] = revision;
     this.pageStamps[slot >> PAGE_SHIFT] = revision;
     return sx * sy * sz < 0;
+  }
+
+  /**
+   * A skin's pose undoes its object's transform, which it cannot if that is flat. Such a slot keeps its position and gets
+   * the world's axes, until it is composed again.
+   */
+  uncollapse(slot: number, { isMirrored }: { isMirrored: boolean }): void {
+    const { world } = this;
+    const at = slot * WORLD;
+    let determinant = 0;
+    let longest = 0;
+    for (let c = 0; c < 3; c++) {
+      const left = at + (c + 1) % 3;
+      const right = at + (c + 2) % 3;
+      determinant += world[at + c] * (world[left + 4] * world[right + 8] - world[right + 4] * world[left + 8]);
+      longest = Math.max(longest, Math.abs(world[at + c]), Math.abs(world[at + 4 + c]), Math.abs(world[at + 8 + c]));
+    }
+    if (longest > LEAST_SCALE && Math.abs(determinant) > LEAST_VOLUME * longest * longest * longest) return;
+
+    this.collapsed.set(slot, world.slice(at, at + WORLD));
+    for (let row = 0; row < 3; row++) {
+      const sign = isMirrored ? -1 : 1;
+      for (let c = 0; c < 3; c++) world[at + 4 * row + c] = c === row ? sign : 0;
+      this.spheres[4 * slot + row] = sign * this.#localSpheres[4 * slot + row] + world[at + 4 * row + 3];
+    }
+    this.spheres[4 * slot + 3] = this.#localSpheres[4 * slot + 3];
   }
 
   #noteRemainder(slot: number, revision: number): void {

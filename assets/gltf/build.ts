@@ -30,7 +30,7 @@ export async function buildModel(gltf: Gltf): Promise<Model> {
   const { variants = [] } = extensionOf<{ variants?: object[] }>(json, "KHR_materials_variants") ?? {};
   return {
     name: tree.scene === undefined ? undefined : nameOf(json.scenes![tree.scene]),
-    children: [...[...tree.roots].map((index) => tree.placed[index].object), ...parts.loose],
+    children: [...tree.roots].map((index) => tree.placed[index].object),
     bounds,
     clips,
     cameras: fixtures.cameras,

@@ -162,8 +162,6 @@ export class Parts {
   readonly morphed = new Map<number, Morphed>();
   /** For each part that a variant changes: how it looks by default, and in each variant that does. */
   readonly looks = new Map<symbol, { readonly own: Look; readonly variants: ReadonlyMap<number, Look> }>();
-  /** The parts that belong at the top of the model, and not to their nodes. */
-  readonly loose: Draft[] = [];
   readonly #gltf: Gltf;
   readonly #tree: Tree;
   readonly #surfaces: Surfaces;
@@ -226,18 +224,15 @@ export class Parts {
       ...resting && { skin: resting.skin },
       ...targetNames.length && { morphWeights },
     };
-    // A skin ignores its node's transform, which a scale of zero would not let it do.
-    const isLoose = resting && mat4.determinant(world) === 0;
     const box = visible ? this.#visibleBox : this.#hiddenBox;
     for (let i = 0; i < (instances?.count ?? 1); i++) {
       const place = instances?.at(i);
-      const isNodeItself = drawn.primitives.length === 1 && !instances && !isLoose;
+      const isNodeItself = drawn.primitives.length === 1 && !instances;
       const part: Draft = Object.assign(
         isNodeItself ? inner : { name: nameOf(node), ...place, children: [] },
         described,
       );
-      if (isLoose) this.loose.push(Object.assign(part, { visible }));
-      else if (!isNodeItself) inner.children.push(part);
+      if (!isNodeItself) inner.children.push(part);
 
       if (variants.size) this.looks.set(keyOf(part), { own, variants });
       if (targetNames.length) {

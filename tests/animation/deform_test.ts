@@ -173,6 +173,31 @@ gpuTest("copies that are added together, or rewritten on the way, each get their
   assertEquals([2, 16, 30].map((x) => at(x, 16)[0]), [1, 0, 1]);
 });
 
+gpuTest("a skin ignores its object's scale, even one of zero", async (device) => {
+  const scene = new pg.Scene();
+  const puppet = scene.add(PUPPET);
+  const [bone, skin] = puppet.children;
+  skin.setAxisAngle([1, 1, 0], 40).setPosition(500, 0, 0);
+  using graph = stage(device, scene);
+  const shown = async () => {
+    const { at } = await graph.shot();
+    return [2, 16, 30].map((x) => at(x, 16)[0]);
+  };
+  for (const [x, y, z] of [[0, 0, 0], [1, 0, 1], [-1, 1e-9, 1], [1e-20, 1e-20, 1e-20], [2, 2, 2], [0, 0, 0]]) {
+    skin.setScale(x, y, z);
+    for (const side of [-1, 1]) {
+      bone.setPosition(2 * side, 0, 0);
+      // A mirrored object shows its back faces, which are culled.
+      if (x >= 0) assertEquals(await shown(), side < 0 ? [1, 0, 0] : [0, 0, 1], `at ${[x, y, z]}`);
+      assertClose(scene.bounds!.min, [2 * side - 1, -1, 0], x === 2 ? 2 : 1e-3);
+    }
+    assertClose([Math.hypot(...skin.worldMatrix().subarray(4, 7))], [y]);
+  }
+  skin.skin = undefined;
+  skin.setPosition(0, 0, 0);
+  assertEquals(await shown(), [0, 0, 0]);
+});
+
 gpuTest("a skin far from the origin is drawn as it is near it", async (device) => {
   const shots = [];
   for (const x of [0, 6_000_000.3]) {
