@@ -127,7 +127,8 @@ export function surfaceOf(
   const extended = isUnlit(source) ? {} : extensionOptions(source);
   const color = Array.from(extended.color ?? baseColorFactor);
   const boost = extensionOf<{ emissiveStrength?: number }>(source, "KHR_materials_emissive_strength");
-  const emissive = (source.emissiveFactor ?? [0, 0, 0]).map((c) => c * (boost?.emissiveStrength ?? 1));
+  const { emissiveFactor: emissive = [0, 0, 0] } = source;
+  const emissiveStrength = boost?.emissiveStrength ?? 1;
   const common = {
     ...maps,
     color,
@@ -136,10 +137,14 @@ export function surfaceOf(
     doubleSided: source.doubleSided ?? false,
   };
   if (isUnlit(source)) return { material: unlitMaterial(common), sets };
-  if (!lit) return { material: unlitMaterial({ ...common, color: color.map((c, i) => c + (emissive[i] ?? 0)) }), sets };
+  if (!lit) {
+    const glowing = color.map((c, i) => c + (emissive[i] ?? 0) * emissiveStrength);
+    return { material: unlitMaterial({ ...common, color: glowing }), sets };
+  }
   const material = pbrMaterial({
     ...common,
     emissive,
+    emissiveStrength,
     metallic: metallicFactor,
     roughness: roughnessFactor,
     normalScale: source.normalTexture?.scale ?? 1,

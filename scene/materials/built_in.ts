@@ -45,6 +45,8 @@ export interface MirrorOptions extends UnlitOptions {
   readonly normalScale?: number;
   /** Linear light that it gives off. Default none. */
   readonly emissive?: Vec3;
+  /** Multiplies `emissive`, so that a clip can change its colour and its brightness apart. Default 1. */
+  readonly emissiveStrength?: number;
   /** Multiplies `emissive`. */
   readonly emissiveMap?: MaterialMap;
   /** Its environment, by name among `scenePass`'s `probes`. Default: the pass's `probe` or `environment`. */

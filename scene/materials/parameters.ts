@@ -64,5 +64,10 @@ export function valuesOf(parameters: Parameters, options: object): Record<string
 
 /** The same for the row that all materials have. */
 export function numbersOf(options: object): Numbers | string {
-  return valuesOf(PARAMETERS, options) as Numbers | string;
+  const numbers = valuesOf(PARAMETERS, options);
+  if (typeof numbers === "string") return numbers;
+  const strength = Reflect.get(options, "emissiveStrength") ?? 1;
+  if (!Number.isFinite(strength)) return "emissiveStrength";
+  if (strength !== 1) numbers.emissive = (numbers.emissive as number[]).map((c) => c * strength);
+  return numbers as unknown as Numbers;
 }

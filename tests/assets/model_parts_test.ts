@@ -112,6 +112,7 @@ Deno.test("pointers animate nodes, materials, texture transforms, lights and cam
     "/nodes/0/weights/1": g.accessor(1, [0, 3]),
     "/materials/0/pbrMetallicRoughness/baseColorFactor": g.accessor(4, [0, 0, 0, 0, 1, 0.5, 0, 1]),
     "/materials/0/extensions/KHR_materials_emissive_strength/emissiveStrength": g.accessor(1, [0, 16]),
+    "/materials/0/emissiveFactor": g.accessor(3, [1, 1, 0, 1, 0, 0]),
     [`${transform}/rotation`]: g.accessor(1, [0, Math.PI]),
     [`${transform}/offset`]: g.accessor(2, [0, 0, 1, 2]),
     "/extensions/KHR_lights_punctual/lights/0/intensity": g.accessor(1, [0, 4 * Math.PI]),
@@ -142,11 +143,15 @@ Deno.test("pointers animate nodes, materials, texture transforms, lights and cam
   const root = new Scene().add(model);
   const [node] = root.children;
   const animator = new Animator(root, model.clips).play(0, { time: 0.5 });
-  const { color, emissive, normalMap } = optionsOf(node.children[1]);
+  const { color, emissive, emissiveStrength, normalMap } = optionsOf(node.children[1]);
   const { rotation, offset } = Object(normalMap);
   const { intensity, outerAngle } = Object(node.light);
   assertNear([node.position[0], ...node.children.flatMap((part) => part.morphWeights)], [1, 0, 1.5, 0, 1.5], 1e-6);
-  assertNear([...color as number[], ...emissive as number[]], [0.5, 0.25, 0, 0.5, 8, 4, 0], 1e-6);
+  assertNear(
+    [...color as number[], ...emissive as number[], emissiveStrength!],
+    [0.5, 0.25, 0, 0.5, 1, 0.5, 0, 8],
+    1e-6,
+  );
   assertNear([rotation, ...offset, intensity, outerAngle, node.camera!.fov], [90, 0.5, 1, 2, 30, 67.5], 1e-5);
   assertEquals([0.5, 1].map((time) => animator.play(1, { time }) && node.visible), [false, true]);
   animator.play(2, { time: 0.5 });
