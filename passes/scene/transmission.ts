@@ -5,8 +5,9 @@
  *
  * | Pass      | Does                                                                                 |
  * | --------- | ------------------------------------------------------------------------------------ |
- * | `copy`    | starts the picture                                                                   |
  * | `nearest` | finds the depth of the nearest glass                                                 |
+ * | `mask`    | marks where opaque objects hide that glass                                           |
+ * | `copy`    | starts the picture, without those objects                                            |
  * | `layers`  | blends in what lies between that and the opaque objects, from the back to the front  |
  * | `mips`    | blurs the picture                                                                    |
  * | `glass`   | draws the glass into the target, with its depth and its outputs                      |
@@ -15,12 +16,13 @@
 import { texture, type TextureOptions } from "../../graph/declare.ts";
 import type { Pass } from "../../graph/passes.ts";
 import { resolvedDepth } from "../../graph/resolved_depth.ts";
-import type { Size, Texture } from "../../graph/resources.ts";
+import type { Texture } from "../../graph/resources.ts";
 import { glassOf } from "../../scene/materials/program.ts";
 import { generateMips } from "../mips/generate_mips.ts";
 import { fullscreenPass } from "../post/fullscreen.ts";
 import { DrawPlan } from "./draw_plan.ts";
 import { type Attachments, drawScene } from "./draw_scene.ts";
+import { glassMask, glassPicture } from "./glass_picture.ts";
 import type { PictureBehind, ScenePassOptions } from "./options.ts";
 import { SceneTables } from "./scene_tables.ts";
 
@@ -66,27 +68,6 @@ export function pictureBehindOf(options: ScenePassOptions, { hasSky }: { hasSky:
   return { picture, lacksSky: !hasSky && !canBeSampled(options) };
 }
 
-/** Copies a view's picture. Its edges are drawn out beyond its viewport, so that a blur takes in nothing from there. */
-function copyOf(source: Texture, target: Texture, { camera, views }: ScenePassOptions): Pass {
-  const { samples } = source.resource;
-  const viewport = (size: Size) => ({ bounds: views ? [0, 0, ...size] as const : camera.view(size).viewport });
-  return fullscreenPass("copy", {
-    target,
-    bindings: {
-      image: { texture: "2d", sample: "unfilterable-float", multisampled: samples > 1 },
-      viewport: { uniform: { bounds: "vec4f" } },
-    },
-    values: { image: source.mip(0).samples(), viewport },
-    dependsOn: () => [],
-    source: /* wgsl */ `@fragment fn main(in: Pixel) -> @location(0) vec4f {
-      let corner = viewport.bounds.xy;
-      let at = vec2u(clamp(in.position.xy, corner, corner + viewport.bounds.zw - 1));
-      let sum = ${Array.from({ length: samples }, (_, i) => `textureLoad(image, at, ${i})`).join(" + ")};
-      return min(sum / ${samples}, vec4f(65504));
-    }`,
-  });
-}
-
 /** Where a transmissive phase stands among the others. */
 interface Setting {
   /** The versions that hold the opaque objects and the sky, and those that it draws. */
@@ -96,26 +77,31 @@ interface Setting {
   readonly sky: SkyMaker | undefined;
 }
 
-/** The passes that fill the first two versions of `picture` with the opaque objects and the sky, and the depth of those. */
-function startPicture(options: ScenePassOptions, { before, sky }: Setting, picture: Texture) {
+/** The opaque objects and the sky, where they can be sampled, and any passes that it takes to draw them there. */
+function opaqueView(options: ScenePassOptions, { before, behind, sky }: Setting) {
   if (canBeSampled(options)) {
-    return { passes: [copyOf([before.target!].flat()[0], picture, options)], opaqueDepth: resolvedDepth(before.depth) };
+    return { passes: [], source: [before.target!].flat()[0], opaqueDepth: resolvedDepth(before.depth) };
   }
-  const depth = textureLike(picture, "depth behind glass", { format: options.depth.format });
-  const opaque = drawScene(options, { name: "opaque", phase: "opaque", target: picture, depth });
-  return { passes: sky ? [opaque, sky(picture.next(), depth)] : [opaque], opaqueDepth: depth };
+  const target = textureLike(behind.picture, "opaque behind glass", { format: "rgba16float" });
+  const depth = textureLike(behind.picture, "depth behind glass", { format: options.depth.format });
+  const opaque = drawScene(options, { name: "opaque", phase: "opaque", target, depth });
+  const source = sky ? target.next() : target;
+  return { passes: sky ? [opaque, sky(source, depth)] : [opaque], source, opaqueDepth: depth };
 }
 
 /** The passes of a view's transmissive phase. */
 export function transmissivePasses(options: ScenePassOptions, setting: Setting): Pass[] {
   const { into, behind } = setting;
   const first = behind.picture.forward();
-  const { passes, opaqueDepth } = startPicture(options, setting, first);
+  const { passes, source, opaqueDepth } = opaqueView(options, setting);
   const nearest = textureLike(options.depth, "nearest glass", { format: "depth32float" });
-  const layers = { target: first.next().next(), depth: nearest.next(), opaqueDepth };
+  const mask = textureLike(options.depth, "glass in view", { format: "r8unorm" });
+  const layers = { target: first.next(), depth: nearest.next(), opaqueDepth };
   return [
     ...passes,
     drawScene(options, { name: "nearest", phase: "nearest glass", depth: nearest }),
+    glassMask(options, { nearest, opaqueDepth, mask }),
+    glassPicture(options, { source, mask, target: first }),
     drawScene(options, { name: "layers", phase: "behind glass", ...layers }),
     generateMips(behind.picture, { name: "mips" }),
     drawScene(options, { name: "glass", phase: "transmissive", ...into, behind }),

@@ -180,6 +180,31 @@ gpuTest("rough glass blurs what lies behind it, by an angle, and keeps its light
   assertEquals(await edge(64, { ior: 1 }), 0);
 });
 
+gpuTest(
+  "glass neither bends nor blurs what stands in front of it, and keeps what lies right behind",
+  async (device) => {
+    const red = pg.unlitMaterial({ color: [50, 0, 0] });
+    const blocker = pane(3, red, { scale: 0.25 });
+    const slanted = { scale: 2, rotation: [0, Math.sin(Math.PI / 8), 0, Math.cos(Math.PI / 8)] };
+    const clear = { specularIntensity: 0, ior: 2 };
+    for (const [samples, reversedDepth] of [[1, false], [4, true]] as const) {
+      const camera = new pg.Camera({ position: [0, 0, 10], height: 4, reversedDepth });
+      for (const options of [{ thickness: 1 }, { thickness: 1, roughness: 0.5 }]) {
+        const scene = dark(wall([0, 1, 0]), pane(0, glass({ ...clear, ...options }), slanted), blocker);
+        const { at } = await shoot(device, scene, { samples, camera });
+        assertClose(at(16, 16), [50, 0, 0]);
+        for (let x = 19; x < 27; x++) assertClose(at(x, 16), [0, 1, 0], 0.004, `at ${x}:`);
+      }
+      const label = pane(-0.001, red, { ...slanted, scale: 0.5 });
+      const { at } = await shoot(device, dark(wall([0, 1, 0]), pane(0, glass(clear), slanted), label), {
+        samples,
+        camera,
+      });
+      assertClose(at(16, 16), [50, 0, 0]);
+    }
+  },
+);
+
 gpuTest("a light behind rough glass glows through it", async (device) => {
   const scene = dark(pane(0, glass({ color: [1, 0.5, 0], roughness: 0.5, specularIntensity: 0 })));
   scene.lights = [{ kind: "directional", direction: [0, 0, 1] }];
