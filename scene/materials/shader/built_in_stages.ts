@@ -5,7 +5,7 @@ import { type Attribute, type MapEncoding, type MapKind, type MapName, MAPS, UV_
 import { forTarget } from "../material.ts";
 import { MATERIAL_ROW, type MaterialRow, structOf } from "../parameters.ts";
 import type { BuiltInProgram, Hooks, SurfaceInputs } from "../program.ts";
-import { anisotropicFilter } from "./anisotropic.wgsl.ts";
+import { anisotropicFilter, anisotropicTexels } from "./anisotropic.wgsl.ts";
 import { coverageFunctions } from "./coverage.wgsl.ts";
 import { REFRACTION } from "./glass.wgsl.ts";
 import { tangentFunctions } from "./tangent.wgsl.ts";
@@ -110,6 +110,7 @@ export class BuiltInStages implements MaterialStages {
       this.#basePoint(),
       needsFaceNormal ? writer.io.setFaceNormal : "",
       needsNormalStep ? writer.io.setNormalStep : "",
+      this.#filterAnisotropically(maps, bound!),
       ...maps.map((map) => this.#applyMap(map, bound!, { hookSetsAlpha })),
       `p.normal *= ${this.#side()};`,
     ];
@@ -203,26 +204,44 @@ export class BuiltInStages implements MaterialStages {
     ${kind.surface}`;
   }
 
-  #applyMap(map: MapEncoding, bound: Module, { hookSetsAlpha }: { hookSetsAlpha: boolean }): string {
-    const { name, textureOf = name, samplerOf = name } = map;
-    const { inTangentSpace, apply } = this.#mapKind(map);
+  /** WGSL for a map's bindings, and for where and how widely a pixel samples it. */
+  #lookUp({ name, textureOf = name, samplerOf = name }: MapEncoding, bound: Module) {
     const writer = this.#writer;
-    const { io } = writer;
-    const [texture, sampler] = [textureOf, `${samplerOf}_sampler`].map((binding) => writer.use(bound, binding));
     const transform = `${writer.use(bound, "material_values")}.${name}`;
-    const { uvs } = io;
-    const uvsInside = io.centroid("uvs", "vec4f", "vec4f(s.uv, s.uv1)");
-    let sample = uvs === uvsInside
-      ? `textureSample(${texture}, ${sampler}, uv)`
-      : `textureSampleGrad(${texture}, ${sampler}, uv, du, dv)`;
-    if (map.anisotropicTaps) {
-      writer.names.include(anisotropicFilter);
-      sample = `sample_anisotropic(${texture}, ${sampler}, uv, du, dv, ${map.anisotropicTaps})`;
-    }
+    const { uvs } = writer.io;
+    const uvsInside = writer.io.centroid("uvs", "vec4f", "vec4f(s.uv, s.uv1)");
+    return {
+      texture: writer.use(bound, textureOf),
+      sampler: writer.use(bound, `${samplerOf}_sampler`),
+      transform,
+      isAtCentroid: uvs !== uvsInside,
+      uv: `${uvsInside} * ${transform}.matrix + ${transform}.offset`,
+      du: `dpdx(${uvs} * ${transform}.matrix)`,
+      dv: `dpdy(${uvs} * ${transform}.matrix)`,
+    };
+  }
+
+  #filterAnisotropically(maps: readonly MapEncoding[], bound: Module): string {
+    const tapped = maps.filter(({ anisotropicTaps }) => anisotropicTaps).map((map) => {
+      const { texture, sampler, uv, du, dv } = this.#lookUp(map, bound);
+      return { name: map.name, texture, sampler, footprint: `${uv}, ${du}, ${dv}`, mostTaps: map.anisotropicTaps! };
+    });
+    if (!tapped.length) return "";
+    this.#writer.names.include(anisotropicFilter);
+    return anisotropicTexels(tapped);
+  }
+
+  #applyMap(map: MapEncoding, bound: Module, { hookSetsAlpha }: { hookSetsAlpha: boolean }): string {
+    const { name } = map;
+    const { inTangentSpace, apply } = this.#mapKind(map);
+    const { texture, sampler, transform, isAtCentroid, uv, du, dv } = this.#lookUp(map, bound);
+    let sample = `textureSample(${texture}, ${sampler}, uv)`;
+    if (isAtCentroid) sample = `textureSampleGrad(${texture}, ${sampler}, uv, du, dv)`;
+    if (map.anisotropicTaps) sample = `${name}_texel`;
     return /* wgsl */ `{
-      let uv = ${uvsInside} * ${transform}.matrix + ${transform}.offset;
-      let du = dpdx(${uvs} * ${transform}.matrix);
-      let dv = dpdy(${uvs} * ${transform}.matrix);
+      let uv = ${uv};
+      let du = ${du};
+      let dv = ${dv};
       var texel = ${sample};
       ${map.premultiplied ? "texel = vec4f(texel.rgb / max(texel.a, 1e-4), texel.a);" : ""}
       ${inTangentSpace ? this.#decodeVector(map, transform) : ""}
