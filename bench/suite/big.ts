@@ -1,0 +1,77 @@
+// The section of big scenes.
+import type { Job } from "./jobs.ts";
+import { atMost, below, field, fields, frameArgs, type Row, type Settings } from "./rows.ts";
+
+function job(script: string, settings: Settings, ...args: string[]): Job {
+  return { script, args: [...args, ...frameArgs(settings, 20, 15)] };
+}
+
+/** Its frames are slow, so it gets few. */
+function threeJob(settings: Settings, variant: "batched" | "bundle", ...args: string[]): Job {
+  const all = [...args, `variant=${variant}`, ...frameArgs(settings, 8, 4)];
+  const note = variant === "batched" ? "BatchedMesh" : "BundleGroup";
+  return { script: "peers/three_big.ts", args: all, once: true, note };
+}
+
+/** 10,000 objects that cannot be instanced. */
+function different(settings: Settings, own: "mesh" | "texture"): Row[] {
+  const args = [`own=${own}`, "n=10000"], what = `10,000 different ${own === "mesh" ? "meshes" : "textures"}`;
+  const ours = job("big.ts", settings, ...args), raw = job("peers/draws.ts", settings, ...args);
+  const three = threeJob(settings, own === "mesh" ? "batched" : "bundle", ...args);
+  const panning = job("big.ts", settings, ...args, "seen=5000");
+  const direct = field(raw, "directMs"), bundled = field(raw, "bundledMs");
+  return [{
+    measure: `CPU a frame, ${what}`,
+    unit: "ms",
+    cells: { ...fields({ ours, three }, "threadMs"), raw: direct },
+    must: atMost(1, "bare draws", direct),
+    aim: atMost(own === "mesh" ? 2 : 1.3, "a bare bundle", bundled),
+  }, {
+    measure: "The same, with half in view, and others in each frame",
+    unit: "ms",
+    cells: { ours: field(panning, "threadMs") },
+    aim: atMost(1, "bare draws", direct),
+  }, {
+    measure: `Whole frame, ${what}`,
+    unit: "ms",
+    cells: fields({ ours, three }, "wallMs"),
+  }, {
+    measure: `CPU of the first frame, ${what}`,
+    unit: "ms",
+    cells: fields({ ours, three }, "firstThreadMs"),
+    must: { limit: 1920 },
+    aim: below(1, "three.js", field(three, "firstThreadMs")),
+  }];
+}
+
+function million(settings: Settings): Row[] {
+  const few = job("big.ts", settings, "own=none", "n=10000");
+  const still = job("big.ts", settings, "own=none", "n=1000000");
+  const moving = job("big.ts", settings, "own=none", "n=1000000", "movers=1000");
+  const three = threeJob(settings, "batched", "own=none", "n=1000000");
+  return [{
+    measure: "CPU a frame, 10,000 still objects, all in view",
+    unit: "ms",
+    cells: { ours: field(few, "threadMs") },
+  }, {
+    measure: "CPU a frame, 1,000,000 still objects, 1% in view",
+    unit: "ms",
+    cells: fields({ ours: still, three }, "threadMs"),
+    must: atMost(3, "the 10,000", field(few, "threadMs")),
+    aim: atMost(1.5, "the 10,000", field(few, "threadMs")),
+  }, {
+    measure: "The same, while 1,000 move",
+    unit: "ms",
+    cells: { ours: field(moving, "threadMs") },
+    must: atMost(2, "the still frame", field(still, "threadMs")),
+  }, {
+    measure: "Resident memory for each of the million",
+    unit: "bytes",
+    cells: { ours: field(still, "bytesAnObject") },
+  }];
+}
+
+/** Scenes of many meshes, of many textures, and of a million objects, under a moving camera. */
+export function big(settings: Settings): Row[] {
+  return [...different(settings, "mesh"), ...different(settings, "texture"), ...million(settings)];
+}
