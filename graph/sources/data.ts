@@ -11,6 +11,7 @@ import type { Executor, Extension, RunFeature } from "../run/executor.ts";
 import { type GpuObject, lineageOf } from "../run/pool.ts";
 import type { Recorder } from "../run/recorder.ts";
 import type { Tracked } from "../run/tracked.ts";
+import { MANY_RANGES, Scatter } from "./scatter.ts";
 
 /** Data stays as it was uploaded, unless it persists. */
 function checkWrites(tasks: readonly Task[]): void {
@@ -61,11 +62,19 @@ function isUploaded({ source, origin }: Memory): boolean {
   return source === "data" || !!(source && origin.persistent && origin.data);
 }
 
+/** What goes into a buffer, and how. */
+interface BufferWrite {
+  readonly data: BufferData;
+  readonly since: Upload | undefined;
+  readonly scatter: Scatter;
+}
+
 /** Uploads what has changed or been added `since` an upload, or else all. */
-function writeBuffer(queue: GPUQueue, buffer: GPUBuffer, { data, since }: { data: BufferData; since?: Upload }): void {
+function writeBuffer(queue: GPUQueue, buffer: GPUBuffer, { data, since, scatter }: BufferWrite): void {
   const { buffer: bytes, byteOffset, byteLength } = data.bytes();
   let ranges = (since && data.changes?.(since.revision as number)) ?? [[0, byteLength]];
   if (since && since.bytes < byteLength) ranges = [...ranges, [since.bytes, byteLength]];
+  if (ranges.length >= MANY_RANGES) ranges = scatter.write(buffer, data.bytes(), ranges);
   for (let i = 0; i < ranges.length; i++) {
     // WebGPU writes whole words.
     const start = Math.max(0, 4 * Math.floor(ranges[i][0] / 4));
@@ -92,6 +101,7 @@ function follows({ node: { task, inputs } }: Tracked, memory: Memory): boolean {
 class DataUploads implements Extension {
   readonly #executor: Executor;
   readonly #queue: GPUQueue;
+  readonly #scatter: Scatter;
   #uploaded: Uploaded[] = [];
   /** By object. The revisions of two declarations do not compare. */
   #contents = new WeakMap<object, Upload>();
@@ -101,6 +111,11 @@ class DataUploads implements Extension {
   constructor(executor: Executor) {
     this.#executor = executor;
     this.#queue = executor.device.queue;
+    this.#scatter = new Scatter(executor.device);
+  }
+
+  get states(): GPUBuffer[] {
+    return this.#scatter.buffer ? [this.#scatter.buffer] : [];
   }
 
   adopt({ compiled }: Recorder): void {
@@ -137,7 +152,7 @@ class DataUploads implements Extension {
     const since = contents?.origin === origin ? contents : undefined;
     if (since && Object.is(since.revision, revision)) return false;
     if (isTexture) origin.copyIn!(this.#executor.device, object as GPUTexture);
-    else writeBuffer(this.#queue, object as GPUBuffer, { data: origin.data!, since });
+    else writeBuffer(this.#queue, object as GPUBuffer, { data: origin.data!, since, scatter: this.#scatter });
     uploads.set(key, { origin, revision, bytes: shape.bytes });
     return true;
   }
@@ -145,6 +160,11 @@ class DataUploads implements Extension {
   /** The failure may have been in an upload, so all that does not persist is uploaded again. */
   failed(): void {
     this.#contents = new WeakMap();
+    this.#scatter.release();
+  }
+
+  [Symbol.dispose](): void {
+    this.#scatter.release();
   }
 }
 
