@@ -10,6 +10,7 @@ import { ChildList } from "./child_list.ts";
 import type { CarriedLight, Light } from "./lights.ts";
 import { materialEdits, type MaterialState } from "./materials/material.ts";
 import { meshEdits, type MeshState } from "./mesh.ts";
+import { MoveLog } from "./move_log.ts";
 import { type Followed, Pose, Poses } from "./poses.ts";
 import type { SceneObject } from "./scene_object.ts";
 import { grown, type ParentFrame, Transforms, WORLD } from "./transforms.ts";
@@ -106,6 +107,8 @@ export class Contents {
   /** For the renderer to take: the materials that were edited, and the slots in which more changed than a transform. */
   readonly editedMaterials = new Set<MaterialState>();
   #changedSlots: number[] = [];
+  /** Set once it is asked for, as only in a large scene. */
+  moves: MoveLog | undefined;
 
   /** The objects that cast no shadows, and the same as a list once that has been asked for. */
   readonly #shadowless = new Set<SceneObject>();
@@ -122,6 +125,12 @@ export class Contents {
 
   get size(): number {
     return this.byId.size;
+  }
+
+  /** Its log of moves, which starts now if there was none. */
+  logMoves(): MoveLog {
+    this.moves ??= new MoveLog(this.revision);
+    return this.moves;
   }
 
   /** Adds an object with no parent. `makeObject` gives its public face. */
@@ -188,6 +197,7 @@ export class Contents {
       this.byId.delete(entry.id);
       this.#flags[entry.slot] &= ~DIRTY;
       this.#noteChange(entry.slot);
+      this.moves?.add([entry.slot], this.revision);
       this.#freeSlots.push(entry.slot);
     }
     for (const entry of removed) this.poses.forget(entry);
@@ -415,6 +425,7 @@ export class Contents {
       this.poses.update(pose, rig, transforms, this.revision);
       transforms.compose(slot, this.revision, entry.parent?.family, entry.family);
       if (isCollapsed) transforms.uncollapse(slot, { isMirrored: entry.flipped });
+      this.moves?.add([slot], this.revision);
     }
   }
 
@@ -450,6 +461,7 @@ export class Contents {
       if (!isSimple && flags[slot] & DIRTY) this.#cleanWithAncestors(this.entries[slot]!);
       flags[slot] &= ~(DIRTY | QUEUED);
     }
+    this.moves?.add(queue.subarray(0, count), revision);
     this.#queued = 0;
   }
 }

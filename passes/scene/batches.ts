@@ -12,6 +12,8 @@ import { grown } from "../../scene/transforms.ts";
 
 /** Objects that one instanced draw can take: the same mesh, material variant and winding. */
 export interface Batch {
+  /** From 1 up. A later batch may take it over. */
+  readonly number: number;
   readonly mesh: MeshState;
   variant: MaterialVariant;
   /** Whether a negative scale has turned its objects inside out. */
@@ -26,7 +28,6 @@ export interface Batch {
 /** Where an object is among the batches. */
 interface Place {
   readonly batch: Batch;
-  readonly id: number;
   readonly shown: boolean;
 }
 
@@ -41,6 +42,12 @@ export class Batches {
   /** All of them, and those with an object that is shown, in drawing order. */
   readonly all = new Set<Batch>();
   sorted: readonly Batch[] = [];
+  /** By slot: the number of the batch in which its object is shown, or 0; and the object's id. */
+  numbers: Uint32Array = new Uint32Array();
+  ids: Uint32Array = new Uint32Array();
+  /** Greater than the number of any batch. */
+  numberLimit = 1;
+  readonly #freeNumbers: number[] = [];
   /** By variant key, by mesh, and by winding. */
   readonly #byKey = new Map<string, Map<MeshState, (Batch | undefined)[]>>();
   /** By slot. */
@@ -61,9 +68,15 @@ export class Batches {
   place(slot: number, entry: Entry | undefined): void {
     const old = this.#places[slot];
     const batch = entry?.mesh && this.#batchFor(entry.mesh, entry.material.variant, entry.flipped);
-    if (batch === old?.batch && entry?.id === old?.id && entry?.shown === old?.shown) return;
+    if (batch === old?.batch && (!batch || (entry.id === this.ids[slot] && entry.shown === old!.shown))) return;
 
-    this.#places[slot] = batch && { batch, id: entry.id, shown: entry.shown };
+    this.#places[slot] = batch && { batch, shown: entry.shown };
+    if (slot >= this.ids.length) {
+      this.ids = grown(this.ids, 2 * slot + 1);
+      this.numbers = grown(this.numbers, 2 * slot + 1);
+    }
+    this.ids[slot] = entry?.id ?? 0;
+    this.numbers[slot] = batch && entry.shown ? batch.number : 0;
     if (batch) batch.members++;
     if (old) this.#leave(slot, old);
     if (batch && entry.shown) this.#pendingOf(batch).added.add(slot);
@@ -83,7 +96,9 @@ export class Batches {
     const pair = byMesh.get(mesh)!;
     let batch = pair[Number(flipped)];
     if (!batch) {
-      batch = { mesh, variant, flipped, slots: new Uint32Array(1), count: 0, members: 0 };
+      const number = this.#freeNumbers.pop() ?? this.numberLimit;
+      this.numberLimit = Math.max(this.numberLimit, number + 1);
+      batch = { number, mesh, variant, flipped, slots: new Uint32Array(1), count: 0, members: 0 };
       pair[Number(flipped)] = batch;
       this.all.add(batch);
     }
@@ -110,6 +125,7 @@ export class Batches {
     if (!pair.some(Boolean)) byMesh.delete(batch.mesh);
     if (!byMesh.size) this.#byKey.delete(batch.variant.key);
     this.all.delete(batch);
+    this.#freeNumbers.push(batch.number);
   }
 
   /** Brings the order up to date. */
@@ -127,7 +143,7 @@ export class Batches {
   }
 
   idOf(slot: number): number {
-    return this.#places[slot]!.id;
+    return this.ids[slot];
   }
 
   #sieve(batch: Batch, removed: readonly number[]): void {

@@ -54,6 +54,8 @@ export class DrawPlan {
   chain: LightingChain | undefined;
   /** In drawing order. Another array whenever it is worked out again. */
   draws: readonly BatchDraw[] = [];
+  /** How many objects the batches of those have. */
+  objectCount = 0;
   /** For a batch that the pass draws only part of: whether it draws a slot. */
   filters: ReadonlyMap<Batch, (slot: number) => boolean> = new Map();
   reads: Reads = {};
@@ -239,6 +241,7 @@ export class DrawPlan {
       this.hasGlass = [...selected, ...this.#hiddenBatches()].some((batch) => isGlass(this.#materialsOf(batch)));
     }
     this.draws = selected.filter(inPhase).map((batch) => this.#drawOf(batch)).filter(({ absent }) => !absent);
+    this.objectCount = this.draws.reduce((sum, { batch }) => sum + batch.count, 0);
     this.coverage = COVERAGE_OF_PHASE[this.setup.phase] ??
       COVERAGES.findLast((coverage) => this.draws.some((draw) => draw.coverage === coverage)) ?? "depth";
     this.untracked = this.draws.some(({ untracked }) => untracked);

@@ -6,13 +6,15 @@ import type { LightTable } from "../../scene/lights.ts";
 import type { MaterialState } from "../../scene/materials/material.ts";
 import { OBJECT_ROW } from "../../scene/materials/scene_data.wgsl.ts";
 import { imageEditCount } from "../../scene/materials/values.ts";
-import { changedRanges, RowTable } from "../../scene/row_table.ts";
+import { changedRanges, FEW_ROWS, loggedRanges, RowTable } from "../../scene/row_table.ts";
 import { dataOf, type Scene } from "../../scene/scene.ts";
 import { WORLD } from "../../scene/transforms.ts";
 import type { Struct } from "../../shaders/struct.ts";
 import { Batches } from "./batches.ts";
+import type { CullingTree } from "./culling_tree.ts";
 import { Deformation } from "./deformation.ts";
 import { MaterialTable } from "./material_table.ts";
+import { SceneTree } from "./scene_tree.ts";
 
 /** A scene's data as buffers of the graph, under the names that `sceneData` gives them. Any pass may read them. */
 export interface SceneBuffers {
@@ -61,6 +63,7 @@ export class SceneTables {
   readonly #materialOf: (MaterialState | undefined)[] = [];
   /** The revision of the contents that it has taken up. */
   #revision = 0;
+  #tree: SceneTree | undefined;
   #images = { edits: -1, structureRevision: -1, revision: 0 };
 
   static of(scene: Scene): SceneTables {
@@ -83,7 +86,8 @@ export class SceneTables {
           update();
           return contents.transformRevision;
         },
-        changes: (since) => changedRanges(transforms.pageStamps, since, 4 * WORLD),
+        changes: (since) =>
+          loggedRanges(contents.moves, since, 4 * WORLD) ?? changedRanges(transforms.pageStamps, since, 4 * WORLD),
       }),
       objects: bufferOf("scene objects", this.#objects, update),
       materials: bufferOf("scene materials", this.#materials.table, update),
@@ -120,6 +124,12 @@ export class SceneTables {
     }
     if (contents.transforms.hasRemainders) this.#takeRemainders();
     this.#revision = contents.revision;
+  }
+
+  /** For one culling of a large scene: a tree of the objects that it shows, unless too many of them move. */
+  cullingTree(): CullingTree | undefined {
+    this.#tree ??= new SceneTree(this.contents, this.batches);
+    return this.#tree.at(this.#revision);
   }
 
   /** Gives the slots whose material now needs another batch. */
@@ -161,6 +171,8 @@ export class SceneTables {
 
   #takeRemainders(): void {
     const { remainders, remainderStamps } = this.contents.transforms;
+    const moved = this.contents.moves?.since(this.#revision, FEW_ROWS);
+    if (moved) return this.#objects.writeLeadingVectorsOf(moved, remainders);
     for (let page = 0; page < remainderStamps.length; page++) {
       if (remainderStamps[page] > this.#revision) this.#objects.writeLeadingVectors(page, remainders);
     }

@@ -3,9 +3,10 @@
 //   PROOF_RUNS=3000 PROOF_SEED=2 deno test -A tests/scene/proof_test.ts
 import { assert, assertEquals, assertThrows } from "@std/assert";
 import * as pg from "../../mod.ts";
+import { LARGE } from "../../scene/large.ts";
 import { gpuTest } from "../../testing/mod.ts";
 import { Built, DEFORMABLE, HOOKS, isCustom, type Recipe, takesLights, type Thing, type World } from "./proof_world.ts";
-import { random } from "./stage.ts";
+import { AS_IF_LARGE, random, withSizes } from "./stage.ts";
 
 const STEPS = Number(Deno.env.get("PROOF_RUNS") ?? 100), SEED = Number(Deno.env.get("PROOF_SEED") ?? 1);
 const STEPS_A_WORLD = 50, MATERIALS = 7, PBR_MATERIAL = 2;
@@ -252,20 +253,23 @@ async function run(device: GPUDevice, seed: number, steps: number, light?: World
     },
   };
 
+  // In every other world, the long-lived scene takes the ways of a large one. The fresh scene never does.
+  const sizes = seed % 2 ? AS_IF_LARGE : { ...LARGE };
   const pictures = new Set<string>();
   for (let i = 0; i < 10; i++) add();
   for (let step = 0; step < steps; step++) {
     const done = Array.from({ length: pick([1, 1, 2, 8]) }, () => pick(Object.keys(edits)));
-    for (const name of done) edits[name]();
+    withSizes(sizes, () => done.forEach((name) => edits[name]()));
 
     const fresh = new Built(world), freshFrame = fresh.frame(), settle = often(0.3);
     using reference = new pg.RenderGraph(device, freshFrame);
     const [got, expected] = await Promise.all([
-      shot(graph, live, frame.read, settle),
+      withSizes(sizes, () => shot(graph, live, frame.read, settle)),
       shot(reference, fresh, freshFrame.read, settle),
     ]);
     const differing = Object.keys(expected).filter((name) => got[name] !== expected[name]);
     assertEquals(differing, [], `seed ${seed}, step ${step}, after ${done.join(", ")}`);
+    assertEquals(withSizes(sizes, () => scene.bounds), fresh.scene.bounds);
     pictures.add(got.color);
   }
   assert(pictures.size > steps / 3);

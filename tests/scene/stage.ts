@@ -1,6 +1,7 @@
 import { assert } from "@std/assert";
 import { Camera, mesh, RenderGraph, Scene, scenePass, texture, toFloats } from "../../mod.ts";
 import type { ObjectOptions, Pass, ScenePassOptions, Texture, TextureData } from "../../mod.ts";
+import { LARGE } from "../../scene/large.ts";
 import { direction } from "../arithmetic.ts";
 
 /** A square of side 2 that faces +Z. */
@@ -84,6 +85,20 @@ export function callsTo<T extends object>(owner: T, method: keyof T, work: () =>
     owner[method] = original as T[keyof T];
   }
   return calls;
+}
+
+/** Sizes at which a scene of a few objects takes all the ways of a large one. */
+export const AS_IF_LARGE: typeof LARGE = { objects: 6, leaf: 4, share: 4, draws: 2 };
+
+/** Does some work, up to its first `await`, with other sizes from which a scene counts as large. */
+export function withSizes<T>(sizes: Partial<typeof LARGE>, work: () => T): T {
+  const usual = { ...LARGE };
+  Object.assign(LARGE, sizes);
+  try {
+    return work();
+  } finally {
+    Object.assign(LARGE, usual);
+  }
 }
 
 /** An `rgba8unorm` image of that width. */

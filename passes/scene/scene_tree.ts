@@ -1,0 +1,59 @@
+import type { Contents } from "../../scene/contents.ts";
+import { LARGE } from "../../scene/large.ts";
+import type { Batches } from "./batches.ts";
+import { CullingTree } from "./culling_tree.ts";
+
+/** Building a tree costs about as much as so many cullings without one. */
+const CULLINGS_A_BUILD = 64;
+
+/** Keeps a culling tree of the objects that a large scene shows, for as long as few of them move at a time. */
+export class SceneTree {
+  readonly #contents: Contents;
+  readonly #batches: Batches;
+  #tree: CullingTree | undefined;
+  #revision: number | undefined;
+  /** How many more cullings go without a tree, after much has moved. */
+  #wait = 0;
+
+  constructor(contents: Contents, batches: Batches) {
+    this.#contents = contents;
+    this.#batches = batches;
+  }
+
+  /** The tree for one culling, if it pays to have one. `revision` is that of the contents, as the batches have them. */
+  at(revision: number): CullingTree | undefined {
+    const log = this.#contents.logMoves();
+    if (this.#revision !== undefined && revision !== this.#revision) {
+      this.#takeMoves(log.since(this.#revision, LARGE.share * this.#contents.size));
+    }
+    this.#revision = revision;
+    if (this.#wait > 0) this.#wait--;
+    else this.#tree ??= this.#build();
+    return this.#tree;
+  }
+
+  #takeMoves(moved: Uint32Array | undefined): void {
+    if (!moved) {
+      this.#tree = undefined;
+      this.#wait = CULLINGS_A_BUILD;
+      return;
+    }
+    const tree = this.#tree;
+    const { numbers } = this.#batches;
+    for (let i = 0; tree && i < moved.length; i++) {
+      if (numbers[moved[i]]) tree.put(moved[i]);
+      else tree.delete(moved[i]);
+    }
+  }
+
+  #build(): CullingTree {
+    const { sorted } = this.#batches;
+    const all = new Uint32Array(sorted.reduce((sum, { count }) => sum + count, 0));
+    let end = 0;
+    for (const { slots, count } of sorted) {
+      all.set(slots.subarray(0, count), end);
+      end += count;
+    }
+    return new CullingTree(this.#contents.transforms, all);
+  }
+}

@@ -1,0 +1,14 @@
+/**
+ * The sizes from which a scene is handled in other ways, each of which has a fixed cost that a small scene would not win
+ * back. None changes a picture. Tests lower them, to take those ways with few objects.
+ */
+export const LARGE = {
+  /** From so many objects, a scene keeps trees of their bounds. */
+  objects: 32_768,
+  /** The most objects in a leaf of the culling tree. */
+  leaf: 128,
+  /** When more than this share of the objects move at once, or are in view, a loop over all is quicker than a tree. */
+  share: 1 / 8,
+  /** From so many draws, a pass culls them all in one loop. */
+  draws: 256,
+};
