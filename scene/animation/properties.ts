@@ -15,10 +15,33 @@ export interface Property {
   restore(): void;
 }
 
-/** The numbers in each field that can be animated. */
-const FIELDS: Readonly<Record<string, Readonly<Record<string, number>>>> = {
-  light: { color: 3, intensity: 1, range: 1, innerAngle: 1, outerAngle: 1, angularDiameter: 1 },
-  camera: { fov: 1, height: 1, near: 1, far: 1 },
+/** A field of a light or a camera. Its numbers are kept within bounds, which a spline may overshoot between its keys. */
+interface Field {
+  /** Default 1. */
+  readonly width?: number;
+  readonly least: number;
+  readonly most?: number;
+}
+
+/** Stands in for a length or an angle that may not be zero. */
+const TINY = 1e-6;
+
+/** Those that can be animated. */
+const FIELDS: Readonly<Record<string, Readonly<Record<string, Field>>>> = {
+  light: {
+    color: { width: 3, least: 0 },
+    intensity: { least: 0 },
+    range: { least: TINY },
+    innerAngle: { least: 0 },
+    outerAngle: { least: 0 },
+    angularDiameter: { least: 0, most: 90 },
+  },
+  camera: {
+    fov: { least: TINY, most: 179.9 },
+    height: { least: TINY },
+    near: { least: -Infinity },
+    far: { least: TINY },
+  },
 };
 
 /** An object's position, rotation or scale. A crowd has thousands of these, so each is one small object. */
@@ -89,8 +112,10 @@ export function objectProperty(object: SceneObject, path: string, width: number)
   }
   const owner = object[part];
   if (!owner) return `it has no ${part}`;
-  if (width !== FIELDS[part][field]) return `that takes ${FIELDS[part][field]} numbers, and the track has ${width}`;
-  return plainProperty(Reflect.get(owner, field), (value) => Reflect.set(owner, field, value));
+  const { width: wanted = 1, least, most = Infinity } = FIELDS[part][field];
+  if (width !== wanted) return `that takes ${wanted} numbers, and the track has ${width}`;
+  const property = plainProperty(Reflect.get(owner, field), (value) => Reflect.set(owner, field, value));
+  return { ...property, write: (value) => property.write(value.map((x) => Math.min(Math.max(x, least), most))) };
 }
 
 function optionAt(options: unknown, names: readonly string[]): unknown {

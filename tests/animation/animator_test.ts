@@ -97,6 +97,18 @@ Deno.test("tracks change visibility, weights, lights and cameras, and skip objec
   assertEquals(shown(), [true, [0, 0], undefined, 45]);
 });
 
+Deno.test("a spline that overshoots gives no negative light, and a range of zero is a tiny one", () => {
+  const lamp = new pg.Scene().add({ light: { kind: "point", position: [0, 0, 0] } });
+  const tracks = [
+    { property: "light.intensity", times: [0, 1], values: [0, 0, -8, 0, 0, 0], interpolation: "cubic" },
+    { property: "light.range", times: [0], values: [0] },
+  ] as const;
+  const animator = new pg.Animator(lamp).play(pg.clip({ tracks }), { time: 0.5 });
+  assertEquals([lamp.light!.intensity, Object(lamp.light).range], [0, 1e-6]);
+  animator.stop();
+  assertEquals(Object(lamp.light).range, undefined);
+});
+
 Deno.test("a copy that animates a material gets its own, and uploads no image again", () => {
   const image = bytesImage(1, 1, 2, 3, 4);
   const material = pg.unlitMaterial({ color: [1, 1, 1], colorMap: image });
