@@ -4,10 +4,25 @@ import type { RenderGraph } from "../mod.ts";
 import { checkNoFurtherMip, type Destination, destinationOf, mostSizeOf, replacedPathsOf } from "./bake_destination.ts";
 import { type LightSource, sceneSource, skySource } from "./bake_light.ts";
 import { brdfProduct, type CubeOptions, cubeProduct, harmonicsProduct, type Product } from "./bake_products.ts";
-import { choice, degrees, input, layout, output, parse, point, report, side, UsageError } from "./flags.ts";
+import { animationAt, unchosen } from "./choices.ts";
+import {
+  choice,
+  degrees,
+  input,
+  layout,
+  name,
+  output,
+  parse,
+  point,
+  report,
+  seconds,
+  side,
+  UsageError,
+} from "./flags.ts";
 import { isDisplaySky, type Job } from "./job.ts";
 import { LIGHT_LEVELS } from "./lighting.ts";
 import { isSame } from "./outputs.ts";
+import { Performer } from "./performer.ts";
 
 const FLAGS = {
   // Another picture's name would make a folder of that name, which nobody means.
@@ -22,6 +37,9 @@ const FLAGS = {
   filter: choice("ggx", "lambert"),
   scene: input,
   at: point,
+  variant: name,
+  animation: name,
+  time: seconds,
   light: choice(...LIGHT_LEVELS),
   report,
 } as const;
@@ -42,8 +60,9 @@ function checkFlags(flags: Flags): void {
   if (!file && (!brdf || out || sh || flags.scene)) throw new UsageError("it needs a sky");
   if (file && !out && !sh) throw new UsageError("it needs --out DIR or --out FILE.ktx2");
   if (!flags.scene !== !at) throw new UsageError(at ? "--at needs --scene MODEL" : "--scene needs --at X,Y,Z");
-  if (flags.light && !flags.scene) throw new UsageError("--light needs --scene MODEL");
-  const idle = (["as", "format", "filter", ...file ? ["size"] as const : []] as const).find((name) => name in flags);
+  const ofScene = (["light", "variant", "animation", "time"] as const).find((flag) => flags[flag] !== undefined);
+  if (ofScene && !flags.scene) throw new UsageError(`--${ofScene} needs --scene MODEL`);
+  const idle = (["as", "format", "filter", ...file ? ["size"] as const : []] as const).find((flag) => flag in flags);
   if (idle && !out) throw new UsageError(`--${idle} needs --out`);
   if (!file && flags.size && flags.size > BRDF_SIZE.most) {
     throw new UsageError(`--size is ${flags.size}, and the limit is ${BRDF_SIZE.most} for the BRDF table`);
@@ -65,6 +84,15 @@ function cubeOptions(flags: Flags, destination: Destination, { sky, model }: Loa
   const glossyMips = Math.max(allMips - 3, Math.min(allMips, 3));
   const plainMips = isKtx2 ? allMips : 1;
   return { out: flags.out!, destination, format, size, mips: filter === "ggx" ? glossyMips : plainMips, filter };
+}
+
+/** The model in the variant and the pose that the flags choose. Its cameras have no part in a bake. */
+function posed(model: Model, flags: Flags, job: Job): Performer {
+  const choices = { variant: flags.variant, animation: animationAt(model, flags, job.notes) };
+  const performer = new Performer(model, choices);
+  performer.seek(flags.time ?? 0);
+  job.notes.push(...unchosen({ ...model, cameras: [] }, choices));
+  return performer;
 }
 
 /** Draws the products in one graph, saves them, and describes what it wrote. */
@@ -109,6 +137,7 @@ export async function bake(args: string[], job: Job): Promise<string> {
   const level = flags.light ?? "bounce";
   const loaded = await job.load({ sky: file, layout: flags.layout, model: flags.scene, anisotropic: level !== "flat" });
   const { sky, model } = loaded;
+  const performer = model && posed(model, flags, job);
   const cube = destination && cubeOptions(flags, destination, loaded);
   if (destination?.kind === "faces" && await isSame(destination.path, file)) {
     throw new Error(`Cannot save ${destination.path}: it is the input ${file}. Save elsewhere.`);
@@ -121,8 +150,16 @@ export async function bake(args: string[], job: Job): Promise<string> {
 
   const rotation = flags.rotate;
   const pixels = cube ? 6 * cube.size ** 2 : Infinity;
-  const light = model
-    ? sceneSource({ model, position: flags.at!, sky, rotation, level, pixels })
+  const light = performer
+    ? sceneSource({
+      scene: performer.scene,
+      bounds: performer.bounds ?? model!.bounds,
+      position: flags.at!,
+      sky,
+      rotation,
+      level,
+      pixels,
+    })
     : skySource(sky, rotation);
   const products: Product[] = [];
   if (cube) products.push(cubeProduct(light, cube));

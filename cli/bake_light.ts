@@ -1,7 +1,16 @@
 /** The light that `bake` takes into its cubes: a sky, or a model under one as seen from a point. */
 
-import type { Model, TextureData } from "../assets/mod.ts";
-import { cubeCapture, panoramaToCube, type Pass, Scene, scenePasses, skybox, type Texture, texture } from "../mod.ts";
+import type { TextureData } from "../assets/mod.ts";
+import {
+  type Bounds,
+  cubeCapture,
+  panoramaToCube,
+  type Pass,
+  scenePasses,
+  skybox,
+  type Texture,
+  texture,
+} from "../mod.ts";
 import { floatFormatFor } from "./bright_sky.ts";
 import { cameraFor, planes } from "./framing.ts";
 import type { Settling } from "./job.ts";
@@ -29,18 +38,17 @@ export function skySource(sky: TextureData, rotation: number | undefined): Light
 }
 
 /** Describes a model under a sky. */
-export interface SceneSetting extends Pick<LightSetting, "sky" | "rotation" | "level" | "pixels"> {
-  readonly model: Model;
+export interface SceneSetting extends Pick<LightSetting, "scene" | "sky" | "rotation" | "level" | "pixels"> {
+  /** Around the model. */
+  readonly bounds: Bounds;
   /** Where it is seen from. */
   readonly position: number[];
 }
 
 /** A model, lit as `render` lights it. Behind it lies the whole sky, also where its sun has become a light. */
-export function sceneSource({ model, position, sky, rotation, level, pixels }: SceneSetting): LightSource {
-  const scene = new Scene();
-  scene.add(model);
+export function sceneSource({ scene, bounds, position, sky, rotation, level, pixels }: SceneSetting): LightSource {
   // The finest shadows lie all around a camera's eye, so one serves the six faces.
-  const viewer = cameraFor({ eye: position }, 1, model.bounds);
+  const viewer = cameraFor({ eye: position }, 1, bounds);
   const { passes: shared, environment, lighting, frames } = lightScene({
     scene,
     sky,
@@ -54,7 +62,7 @@ export function sceneSource({ model, position, sky, rotation, level, pixels }: S
       target: cube,
       position,
       samples: 4,
-      ...planes(model.bounds, position),
+      ...planes(bounds, position),
       passes: ({ target, depth, camera }) => [
         skybox({ target, camera, sky, rotation }),
         scenePasses({ target: target.next("scene"), depth, camera, scene, environment, lighting }),

@@ -44,6 +44,18 @@ export function chosenVariant({ variants }: Model, wanted: string): string {
   return variants[indexOf("variant", wanted, variants)];
 }
 
+/** The animation that the flags ask for. A time alone asks for the first, or adds a note that there is none. */
+export function animationAt(
+  { clips }: Model,
+  { animation, time }: { readonly animation?: string; readonly time?: number },
+  notes: string[],
+): string | undefined {
+  if (animation !== undefined || time === undefined) return animation;
+  // By its name if it has one, since another may be named "0".
+  if (clips.length) return clips[0].name || "0";
+  notes.push("The model has no animation, so --time changes nothing.");
+}
+
 /** One clip, or for "all" every one. */
 export function chosenClips(model: Model, wanted: string): readonly Clip[] {
   const names = namesOf(model).animation;

@@ -38,6 +38,7 @@ export const name: Flag<string> = { wants: "a name or a number", read: (text) =>
 export const report = output("a path that ends in .html", /\.html?$/i);
 export const layout = choice("panorama", "cube");
 export const degrees = number("a number of degrees", Number.isFinite);
+export const seconds = number("a number of seconds from 0", (n) => n >= 0 && n < Infinity);
 export const side = number(`a whole number of pixels from 1 to ${MOST_SIDE}`, isSide);
 
 export const size: Flag<[number, number]> = {

@@ -78,6 +78,9 @@ Options:
   --brdf FILE         the BRDF table, as .ktx2, .hdr or .png; needs no sky
   --scene MODEL       captures a .gltf or .glb model under the sky,
   --at X,Y,Z          from this point
+  --variant NAME      one of the model's sets of materials
+  --animation NAME|N  one of the model's animations, or "all" at once
+  --time SECONDS      in the animation (default 0); alone, in the first one
   --light LEVEL       of the scene: flat (the sky alone), shadows, or bounce
                       (shadows and bounced light; the default)
   --report FILE.html  also writes a page about the frame's passes

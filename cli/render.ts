@@ -9,7 +9,7 @@ import {
   type TextureData,
   toneMap,
 } from "../mod.ts";
-import { unchosen } from "./choices.ts";
+import { animationAt, unchosen } from "./choices.ts";
 import { meanLight } from "./compose.ts";
 import {
   choice,
@@ -22,6 +22,7 @@ import {
   parse,
   point,
   report,
+  seconds,
   size,
   UsageError,
 } from "./flags.ts";
@@ -43,7 +44,7 @@ const FLAGS = {
   "camera": name,
   "variant": name,
   "animation": name,
-  "time": number("a number of seconds from 0", (n) => n >= 0 && n < Infinity),
+  "time": seconds,
   "frames": number(`a whole number from 1 to ${MOST_FRAMES}`, (n) => Number.isInteger(n) && n >= 1 && n <= MOST_FRAMES),
   "fps": number("a number of frames a second, such as 24", (n) => n >= 1e-3 && n < Infinity),
   "turntable": "switch",
@@ -100,11 +101,10 @@ function flagsOf(args: string[]): Flags & { sky: string; out: string } {
 /** The animation to play. A time, or a run that is no turntable, asks for the first. */
 function animationOf(flags: Flags, model: Model | undefined, job: Job): string | undefined {
   const runsInTime = flags.fps !== undefined || (isRun(flags) && !flags.turntable);
-  if (flags.animation !== undefined || !(runsInTime || flags.time !== undefined)) return flags.animation;
-  // By its name if it has one, since another may be named "0".
-  if (model?.clips.length) return model.clips[0].name || "0";
-  if (runsInTime) throw new UsageError("there is no animation to take frames of. Use --frames with --turntable");
-  job.notes.push("The model has no animation, so --time changes nothing.");
+  if (runsInTime && flags.animation === undefined && !model?.clips.length) {
+    throw new UsageError("there is no animation to take frames of. Use --frames with --turntable");
+  }
+  return model && animationAt(model, runsInTime ? { time: 0, ...flags } : flags, job.notes);
 }
 
 /** Says what was written. Pictures of a longer run that lie beyond the last are not ours to delete, so it warns of them. */

@@ -114,6 +114,25 @@ cliTest("a turntable goes once round the point that it looks at", async (shell) 
   assertEquals(behind, [0, 0, 0]);
 });
 
+cliTest("bake takes a scene's variant and pose too, and says which it leaves out", async (shell) => {
+  await setUp(shell);
+  async function baked(flags: string) {
+    const bake = "bake @sky.hdr --scene @m.glb --at 0,0,2 --size 8 --light flat --out @faces";
+    const { errors } = await shell.run(...words(`${bake} ${flags}`.trim()));
+    return { errors, green: await blob(shell.path("@faces/pz.hdr"), 1) };
+  }
+  assertEquals(await baked(""), {
+    errors: [
+      'Not shown: animations 0 "slide", 1 "lift". Use --animation.',
+      'Not shown: variant 0 "green". Use --variant.',
+    ],
+    green: [0, 0, 0],
+  });
+  const { errors, green } = await baked("--variant green --time 0.5");
+  assertEquals(errors, []);
+  assertNear(green, [-2, 0, 4], 0.05);
+});
+
 cliTest("all of a model's lights shine, also where there are too many for all to cast shadows", async (shell) => {
   const g = new Gltf();
   const suns = Array(10).fill({ extensions: { KHR_lights_punctual: { light: 0 } } });
