@@ -23,7 +23,7 @@
 export { AssetError, type AssetErrorCode } from "./error.ts";
 export { toCross } from "./layout.ts";
 export { loadSky, loadTexture, type SkyOptions, type TextureFileOptions } from "./load.ts";
-export type { Look, Model, ModelCamera, ModelOptions } from "./gltf/model.ts";
+export type { Model, ModelCamera, ModelOptions, ModelPart } from "./gltf/model.ts";
 export { loadModel } from "./model.ts";
 export {
   encodeHdr,

@@ -14,19 +14,19 @@ import type { Model } from "./gltf/model.ts";
  * setVariant(new Scene().add(model), model, "Navy");
  * ```
  */
-export function setVariant(root: SceneObject, { variants, looks }: Model, name: string | undefined): void {
+export function setVariant(root: SceneObject, { variants, variantParts }: Model, name: string | undefined): void {
   const refuse = (why: string) => new GraphError("invalid", `Cannot show variant ${JSON.stringify(name)}: ${why}`);
   const index = name === undefined ? -1 : variants.indexOf(name);
   if (name !== undefined && index < 0) {
     const known = variants.map((variant) => JSON.stringify(variant)).join(", ");
     throw refuse(known ? `the model has none of that name. Choose from ${known}.` : "the model has no variants.");
   }
-  const objects = objectsFrom(root).filter(({ key }) => key && looks.has(key));
-  if (looks.size && !objects.length) {
+  const objects = objectsFrom(root).filter(({ key }) => key && variantParts.has(key));
+  if (variantParts.size && !objects.length) {
     throw refuse(`object "${root.name}" is no copy of the model. Give what add() gave.`);
   }
   for (const object of objects) {
-    const { own, variants } = looks.get(object.key!)!;
+    const { own, variants } = variantParts.get(object.key!)!;
     const { mesh, material } = variants.get(index) ?? own;
     object.mesh = mesh;
     object.material = materialFor(object, material);

@@ -21,7 +21,7 @@ export async function buildModel(gltf: Gltf): Promise<Model> {
   const surfaces = await makeSurfaces(gltf, primitives);
   const parts = new Parts(gltf, tree, surfaces);
   for (const node of drawn) await parts.add(node);
-  const { bounds, morphed, looks } = parts;
+  const { bounds, morphed, variantParts } = parts;
   if (!bounds) throw new AssetError("unsupported", "its scene has nothing to draw. Export it with its meshes.");
   if (![...bounds.min, ...bounds.max].every((x) => Math.abs(x) < 1e30)) throw corrupt("its transforms overflow");
 
@@ -35,7 +35,7 @@ export async function buildModel(gltf: Gltf): Promise<Model> {
     clips,
     cameras: fixtures.cameras,
     variants: variants.map(nameOf),
-    looks,
+    variantParts,
     omitted: [...gltf.omitted],
   };
 }

@@ -4,7 +4,6 @@ import type { MaterialMap } from "../../scene/materials/maps.ts";
 import type { Material } from "../../scene/materials/material.ts";
 import { pbrMaterial, type PbrOptions } from "../../scene/materials/pbr.ts";
 import { unlitMaterial } from "../../scene/materials/unlit.ts";
-import { AssetError } from "../error.ts";
 import { extensionOf } from "./check.ts";
 import { imageIndexOf, type ImageReference } from "./images.ts";
 import { extensionOptions, extensionTextures } from "./material_extensions.ts";
@@ -39,6 +38,8 @@ export interface MapSlot extends ImageReference {
 const COLOR_MAPS = /^(colorMap|emissiveMap|specularGlossinessMap|\w+ColorMap)$/;
 const TANGENT_MAPS = ["normalMap", "clearcoatNormalMap", "anisotropyMap"];
 
+const ESSENTIAL_MAPS = ["colorMap", "emissiveMap"];
+
 const NEAREST = 9728;
 const LINEAR = 9729;
 const WRAPS: Record<number, GPUAddressMode> = { 33071: "clamp-to-edge", 33648: "mirror-repeat", 10497: "repeat" };
@@ -66,8 +67,18 @@ function isUnlit(source: GLTF.IMaterial): boolean {
   return extensionOf(source, "KHR_materials_unlit") !== undefined;
 }
 
+/** A mesh has two UV sets. They go to the maps without which a material would look most wrong. */
+function uvSetsOf(slots: readonly MapSlot[]): number[] {
+  const rank = ({ name }: MapSlot) => name === "occlusionMap" ? 2 : Number(!ESSENTIAL_MAPS.includes(name));
+  return [...new Set(slots.toSorted((a, b) => rank(a) - rank(b)).map(({ texCoord }) => texCoord))].slice(0, 2);
+}
+
 /** The maps that a material draws with. Points and lines without normals are not `lit`. */
-export function slotsOf(json: GLTF.IGLTF, source: GLTF.IMaterial, lit: boolean): MapSlot[] {
+export function slotsOf(
+  json: GLTF.IGLTF,
+  source: GLTF.IMaterial,
+  { lit, onOmit }: { lit: boolean; onOmit?: (map: string, why: string) => void },
+): MapSlot[] {
   const infos: Record<string, GLTF.ITextureInfo | undefined> = {
     colorMap: source.pbrMetallicRoughness?.baseColorTexture,
     ...lit && !isUnlit(source) && {
@@ -78,11 +89,14 @@ export function slotsOf(json: GLTF.IGLTF, source: GLTF.IMaterial, lit: boolean):
     },
     ...!isUnlit(source) && extensionTextures(source, { lit }),
   };
-  return Object.entries(infos).flatMap(([name, info]) => {
+  const slots = Object.entries(infos).flatMap(([name, info]): MapSlot | [] => {
     if (!info) return [];
     const texture = json.textures![info.index];
     const image = imageIndexOf(texture);
-    if (image === undefined) return [];
+    if (image === undefined) {
+      onOmit?.(name, "its texture has no image that can be read");
+      return [];
+    }
     const transform = extensionOf<UvTransform>(info, "KHR_texture_transform");
     return {
       name,
@@ -93,6 +107,9 @@ export function slotsOf(json: GLTF.IGLTF, source: GLTF.IMaterial, lit: boolean):
       transform,
     };
   });
+  const sets = uvSetsOf(slots);
+  for (const { name, texCoord } of slots) if (!sets.includes(texCoord)) onOmit?.(name, "it needs a third UV set");
+  return slots.filter(({ texCoord }) => sets.includes(texCoord));
 }
 
 /** Converts a material, given its slots and their images. */
@@ -105,11 +122,7 @@ export function surfaceOf(
     anisotropicTaps?: number;
   },
 ): Surface {
-  const used = [...new Set(slots.map(({ texCoord }) => texCoord))].sort();
-  if (used.length > 2) {
-    const name = JSON.stringify(source.name ?? "");
-    throw new AssetError("unsupported", `material ${name} uses ${used.length} UV sets. Export it with two at most.`);
-  }
+  const used = uvSetsOf(slots).sort();
   const sets = used.every((set) => set < 2) ? [0, 1] : used;
   const maps: Record<string, MaterialMap> = {};
   for (const slot of slots) {

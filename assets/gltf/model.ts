@@ -14,7 +14,7 @@ export interface ModelCamera {
 }
 
 /** What one object of a model draws. */
-export interface Look {
+export interface ModelPart {
   /** Its shape, which has the UVs and tangents that the material needs. */
   readonly mesh: Mesh;
   /** Its material. */
@@ -32,7 +32,10 @@ export interface Model extends ObjectOptions {
   /** The names of its sets of materials, for `setVariant`. */
   readonly variants: readonly string[];
   /** By key, for each object that a variant changes: what it draws by default, and in the variants that change it. */
-  readonly looks: ReadonlyMap<symbol, { readonly own: Look; readonly variants: ReadonlyMap<number, Look> }>;
+  readonly variantParts: ReadonlyMap<
+    symbol,
+    { readonly own: ModelPart; readonly variants: ReadonlyMap<number, ModelPart> }
+  >;
   /** What the file has that is not shown, each in a few words. Tell your user. */
   readonly omitted: readonly string[];
 }

@@ -12,7 +12,7 @@ import { jointSetsOf } from "./attributes.ts";
 import { extensionOf } from "./check.ts";
 import { type Deforms, listLength, meshOf } from "./geometry.ts";
 import type { Surface } from "./materials.ts";
-import type { Look } from "./model.ts";
+import type { ModelPart } from "./model.ts";
 import type { Gltf } from "./read.ts";
 import { type Surfaces, variantMaterials } from "./surfaces.ts";
 import { below, type Placing, placing } from "./transform.ts";
@@ -160,8 +160,11 @@ function morphWeightsOf({ json }: Gltf, { index, targetNames }: Drawn): number[]
 export class Parts {
   /** By node. */
   readonly morphed = new Map<number, Morphed>();
-  /** For each part that a variant changes: how it looks by default, and in each variant that does. */
-  readonly looks = new Map<symbol, { readonly own: Look; readonly variants: ReadonlyMap<number, Look> }>();
+  /** For each part that a variant changes: what it draws by default, and in each variant that does. */
+  readonly variantParts = new Map<
+    symbol,
+    { readonly own: ModelPart; readonly variants: ReadonlyMap<number, ModelPart> }
+  >();
   readonly #gltf: Gltf;
   readonly #tree: Tree;
   readonly #surfaces: Surfaces;
@@ -213,7 +216,7 @@ export class Parts {
       throw corrupt(`a vertex has joint ${needed - 1}, and its skin has ${resting.joints.length}`);
     }
     const own = { mesh, material: surface.material };
-    const variants = new Map<number, Look>();
+    const variants = new Map<number, ModelPart>();
     for (const [variant, material] of variantMaterials(primitive)) {
       const other = this.#surfaces.of(primitive, material);
       variants.set(variant, { mesh: await this.#meshOf(primitive, other, deforms), material: other.material });
@@ -234,7 +237,7 @@ export class Parts {
       );
       if (!isNodeItself) inner.children.push(part);
 
-      if (variants.size) this.looks.set(keyOf(part), { own, variants });
+      if (variants.size) this.variantParts.set(keyOf(part), { own, variants });
       if (targetNames.length) {
         cached(this.morphed, index, (): Morphed => ({ parts: [], targets: targetNames.length })).parts.push(part);
       }

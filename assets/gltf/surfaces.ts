@@ -5,6 +5,7 @@ import { extensionOf } from "./check.ts";
 import { decodeImages } from "./images.ts";
 import { slotsOf, type Surface, surfaceOf } from "./materials.ts";
 import type { Gltf } from "./read.ts";
+import { nameOf } from "./tree.ts";
 
 /** A primitive's `KHR_materials_variants`. */
 interface Mappings {
@@ -37,24 +38,29 @@ function isLit({ mode = 4, attributes }: GLTF.IMeshPrimitive): boolean {
 
 /** Makes each material, and each image, once however many primitives have it. */
 export async function makeSurfaces(gltf: Gltf, primitives: Iterable<GLTF.IMeshPrimitive>): Promise<Surfaces> {
-  const { json, options: { anisotropicTaps } } = gltf;
+  const { json, omitted, options: { anisotropicTaps } } = gltf;
   const keyOf = (material: number | undefined, lit: boolean) => `${material} ${lit}`;
-  const wanted = new Map<string, { source: GLTF.IMaterial; lit: boolean }>();
+  const wanted = new Map<string, { source: GLTF.IMaterial; lit: boolean; material: number | undefined }>();
   for (const primitive of primitives) {
     const lit = isLit(primitive);
     for (const material of [primitive.material, ...variantMaterials(primitive).values()]) {
-      wanted.set(keyOf(material, lit), { source: material === undefined ? {} : json.materials![material], lit });
+      wanted.set(keyOf(material, lit), {
+        source: material === undefined ? {} : json.materials![material],
+        lit,
+        material,
+      });
     }
   }
-  const imageOf = await decodeImages(
-    gltf,
-    [...wanted.values()].flatMap(({ source, lit }) => slotsOf(json, source, lit)),
-  );
+  const slots = [...wanted.values()].flatMap(({ source, lit, material }) => {
+    const label = JSON.stringify(nameOf(source) || material);
+    return slotsOf(json, source, { lit, onOmit: (map, why) => omitted.add(`the ${map} of material ${label}: ${why}`) });
+  });
+  const imageOf = await decodeImages(gltf, slots);
 
   const made = new Map<string, MadeSurface>();
   for (const [key, { source, lit }] of wanted) {
     const remake = (source: GLTF.IMaterial) =>
-      surfaceOf(source, { lit, slots: slotsOf(json, source, lit), imageOf, anisotropicTaps });
+      surfaceOf(source, { lit, slots: slotsOf(json, source, { lit }), imageOf, anisotropicTaps });
     made.set(key, { ...remake(source), remake });
   }
   return {

@@ -208,6 +208,28 @@ Deno.test("a model lists all that it does not show", async () => {
   assertEquals([model.clips.map(({ tracks }) => tracks.length), model.cameras], [[1, 0], []]);
 });
 
+Deno.test("a map that has no image, or needs a third UV set, is listed, and the rest is shown", async () => {
+  const g = new Gltf();
+  const on = (texCoord: number) => ({ index: 0, texCoord });
+  const model = await loadModel(g.file(g.quad({ TEXCOORD_3: g.accessor(2, UVS) }), {
+    materials: [{
+      pbrMetallicRoughness: { baseColorTexture: on(3), metallicRoughnessTexture: { index: 1 } },
+      occlusionTexture: on(1),
+      extensions: { KHR_materials_clearcoat: { clearcoatFactor: 1, clearcoatTexture: on(4) } },
+    }],
+    textures: [{ source: 0 }, {}],
+    images: [image([1, 2, 3, 4])],
+  }));
+  assertEquals(model.omitted, [
+    "the metallicRoughnessMap of material 0: its texture has no image that can be read",
+    "the occlusionMap of material 0: it needs a third UV set",
+  ]);
+  const [part] = new Scene().add(model).children;
+  const { colorMap, clearcoatMap, occlusionMap } = optionsOf(part);
+  assertEquals([colorMap, clearcoatMap, occlusionMap].map((map) => Object(map).uvSet), [0, 1, undefined]);
+  assertEquals([...part.mesh!.vertices.subarray(6, 8)], UVS.slice(0, 2));
+});
+
 Deno.test("any scene can be read, by its name or its number", async () => {
   const g = new Gltf();
   const nodes = [{ mesh: 0 }, { mesh: 0, translation: [5, 0, 0] }];

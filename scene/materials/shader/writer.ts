@@ -113,7 +113,7 @@ export class StageInterface {
 }
 
 /** Whether a shader can write to a binding. */
-export function isWritable(binding: Binding): boolean {
+function isWritable(binding: Binding): boolean {
   return "storageTexture" in binding || ("access" in binding && binding.access === "read_write");
 }
 
