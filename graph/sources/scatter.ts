@@ -14,23 +14,26 @@ export const MANY_RANGES = 32;
 const SMALL_BYTES = 1024;
 
 /** The most words in one dispatch, which keeps within WebGPU's default limits. */
-const MOST_WORDS = 1 << 21;
+const MOST_WORDS = 2_097_152;
 
 const WORKGROUP = 64;
 
-const SOURCE = /* wgsl */ `
+/** It is a function so that a bundler can drop it. */
+function sourceOf(workgroup: number): string {
+  return /* wgsl */ `
 struct Writes { count: u32, words: array<vec2u> }
 @group(0) @binding(0) var<storage> writes: Writes;
 @group(0) @binding(1) var<storage, read_write> words: array<u32>;
-@compute @workgroup_size(${WORKGROUP}) fn main(@builtin(global_invocation_id) id: vec3u) {
+@compute @workgroup_size(${workgroup}) fn main(@builtin(global_invocation_id) id: vec3u) {
   if (id.x < writes.count) { words[writes.words[id.x].x] = writes.words[id.x].y; }
 }`;
+}
 
 const pipelines = new WeakMap<GPUDevice, GPUComputePipeline>();
 
 function pipelineOf(device: GPUDevice): GPUComputePipeline {
   return cached(pipelines, device, () => {
-    const module = device.createShaderModule({ code: SOURCE });
+    const module = device.createShaderModule({ code: sourceOf(WORKGROUP) });
     return device.createComputePipeline({ label: "scattered upload", layout: "auto", compute: { module } });
   });
 }
