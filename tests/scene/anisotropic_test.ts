@@ -35,9 +35,14 @@ function errorOf(size: number, value: (x: number, y: number) => number, ray: (x:
 }
 
 /** Draws a square that fills the view, turned by `degrees` in the picture, with its UVs scaled. */
-async function drawn(device: GPUDevice, view: { scale: [number, number]; degrees: number }, anisotropicTaps: number) {
+async function drawn(
+  device: GPUDevice,
+  view: { scale: [number, number]; degrees: number },
+  anisotropicTaps: number,
+  materialOf = (colorMap: pg.MaterialMap): pg.Material => pg.unlitMaterial({ colorMap }),
+) {
   const scene = new pg.Scene();
-  const material = pg.unlitMaterial({ colorMap: { image: STRIPES, scale: view.scale, anisotropicTaps } });
+  const material = materialOf({ image: STRIPES, scale: view.scale, anisotropicTaps });
   const positions = Float32Array.of(-2, -2, 0, 2, -2, 0, -2, 2, 0, 2, 2, 0);
   const mesh = pg.mesh({ positions, uvs: Float32Array.from(UVS), indices: Uint16Array.of(0, 1, 2, 2, 1, 3) });
   const half = view.degrees * Math.PI / 360;
@@ -74,6 +79,17 @@ gpuTest(
     assertEquals(await drawn(device, magnified, 16), await drawn(device, magnified, 1));
   },
 );
+
+gpuTest("a map takes its own taps, however many the material's other maps take", async (device) => {
+  const view = { scale: [1, 12] as [number, number], degrees: 30 };
+  const alone = await drawn(device, view, 3);
+  const colorMap = { image: STRIPES, scale: [1, 40], anisotropicTaps: 16 } as const;
+  const dark = { color: [0, 0, 0], specular: [0, 0, 0], emissive: [1, 1, 1] } as const;
+  assertEquals(
+    await drawn(device, view, 3, (emissiveMap) => pg.litMaterial({ ...dark, colorMap, emissiveMap })),
+    alone,
+  );
+});
 
 Deno.test("anisotropicTaps is a whole number from 1 to 16", () => {
   for (const anisotropicTaps of [0, 1.5, 17, NaN]) {
