@@ -60,7 +60,8 @@ export interface BounceLight extends Group, Lighting {
   readonly spacing: number;
 }
 
-const SHADOW_SIZE = 1024;
+/** The captures' shadows. The finest map is 1/256 of the scene wide, which serves a house on a wide ground. */
+const SHADOWS = { size: 1024, cascades: 5 };
 /** WebGPU's default limit on the layers of a texture. */
 const MOST_LAYERS = 256;
 
@@ -161,7 +162,7 @@ export function bounceLight(options: BounceOptions): BounceLight {
   const rows = (what: string, width: number) => rowsOf(`${name} ${what}`, "rgba16float", width, batching);
   const { captures: { emissive, ...captures }, passes } = capturePasses(name, { rounds, batching }, options);
 
-  const shadows = shadowMaps({ scene, values, size: SHADOW_SIZE, name: `${name} shadows` });
+  const shadows = shadowMaps({ ...SHADOWS, scene, values, camera: rounds.focus, name: `${name} shadows` });
   const lighting = [shadows, ...options.lighting ?? []];
   const planes = rows("planes", 6 * FACE);
   const direct = rows("direct", 6 * FACE);

@@ -16,6 +16,8 @@ export interface Layout {
   /** For each axis, their coordinates from the anchor, in spacings. */
   readonly stops: readonly (readonly number[])[];
   readonly count: number;
+  /** Where they stand closest together, in the world. */
+  readonly focus: readonly number[];
 }
 
 /** The least corner, and then the greatest. */
@@ -118,6 +120,14 @@ function besideFaces(stops: readonly number[], boxes: readonly Box[], axis: numb
   });
 }
 
+/** The middle of the four neighbouring stops that are closest together. */
+function densestOf(stops: readonly number[]): number {
+  const gaps = Math.min(3, stops.length - 1);
+  const widths = stops.slice(gaps).map((stop, i) => stop - stops[i]);
+  const first = widths.indexOf(Math.min(...widths));
+  return stops[first] + widths[first] / 2;
+}
+
 /** The layout of at most `probes` probes within some bounds. */
 export function layoutFor(scene: Scene, { min, max }: Bounds, probes: number): Layout {
   const boxes = largestBoxes(scene);
@@ -137,6 +147,7 @@ export function layoutFor(scene: Scene, { min, max }: Bounds, probes: number): L
     spacing,
     stops: stops.map((along, axis) => along.map((stop) => Math.fround((stop - anchor[axis]) / spacing))),
     count: counts[0] * counts[1] * counts[2],
+    focus: stops.map(densestOf),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Gate } from "../../../graph/passes.ts";
+import { Camera } from "../../../scene/camera.ts";
 import { ChangeWatch } from "../../../scene/change_watch.ts";
 import type { Bounds } from "../../../scene/mesh.ts";
 import { dataOf, type Scene } from "../../../scene/scene.ts";
@@ -22,6 +23,8 @@ interface RoundOptions {
 export class Rounds {
   /** Whose turn the latest frame is. */
   turn = 0;
+  /** Looks down from where the probes are densest, for the shadows to be finest there. */
+  readonly focus: Camera = new Camera({ up: [0, 0, -1] });
   readonly #options: RoundOptions;
   readonly #watch = new ChangeWatch();
   #layout: Layout | undefined;
@@ -55,7 +58,11 @@ export class Rounds {
     watch.seeAll(bounds.max);
     watch.end(() => {
       const layout = layoutFor(scene, bounds, probes);
-      if (JSON.stringify(layout) !== JSON.stringify(this.#layout)) this.#layout = layout;
+      if (JSON.stringify(layout) === JSON.stringify(this.#layout)) return;
+      const [x, y, z] = layout.focus;
+      this.#layout = layout;
+      this.focus.position = [x, y, z];
+      this.focus.target = [x, y - layout.spacing, z];
     });
   }
 }
