@@ -1,24 +1,26 @@
 import { assert, assertEquals, assertThrows } from "@std/assert";
 import { vec3 } from "gl-matrix";
 import * as pg from "../../mod.ts";
+import { layoutFor } from "../../passes/lighting/bounce/layout.ts";
+import { gapsOf } from "../../passes/lighting/bounce/stops.ts";
 import { gpuTest } from "../../testing/mod.ts";
 import { random } from "../arithmetic.ts";
 import { assertClose, stage } from "../scene/stage.ts";
-import { distanceTo, hitOf, hitsOf, sceneOfSolids, YARD } from "./occlusion_world.ts";
+import { distanceTo, hitOf, hitsOf, sceneOfSolids, type Solid, YARD } from "./occlusion_world.ts";
 
 const matte = (options: pg.LitOptions = {}) => pg.litMaterial({ specular: [0, 0, 0], ...options });
 const reds = ({ floats }: { floats: Float32Array }) => floats.filter((_, i) => i % 4 === 0);
 
-type Options = Partial<pg.BounceOptions> & { side?: number; occlusion?: boolean };
+type Options = Partial<pg.BounceOptions> & { side?: number; occlusion?: boolean; cascades?: number };
 
 /** A graph that lights a scene with shadows and bounce. `settle` runs whole rounds, and gives the picture. */
 function lit(
   device: GPUDevice,
   scene: pg.Scene,
   camera: pg.Camera,
-  { side = 32, occlusion, ...options }: Options = {},
+  { side = 32, occlusion, cascades = 1, ...options }: Options = {},
 ) {
-  const shadows = pg.shadowMaps({ scene, size: 512 });
+  const shadows = pg.shadowMaps({ scene, camera, cascades, size: 512 });
   const bounce = pg.bounceLight({ scene, probes: 128, probesPerFrame: 64, bounces: 2, ...options });
   const lighting = [
     shadows,
@@ -72,18 +74,22 @@ gpuTest("a yard under a sun and a sky is lit as a path tracer has it, at any sca
 gpuTest(
   "a closed box is black inside under a low sun and a bright sky, however thin its walls or wide its ground",
   async (device) => {
-    for (const [ground, turn] of [[9, 0], [300, 0], [9, 30]]) {
+    for (const [ground, turn] of [[9, 0], [2000, 0], [9, 30]]) {
       const sun = { kind: "directional", direction: [-1, -0.14, -0.6], intensity: 100, angularDiameter: 0.53 } as const;
       const scene = new pg.Scene({ ambient: [10, 10, 10], lights: [sun] });
       const material = matte({ doubleSided: true });
       scene.add({ mesh: pg.boxMesh(2), material, position: [0, 1, 0] }).setAxisAngle([0, 1, 0], turn);
       scene.add({ mesh: pg.planeMesh(ground), material, position: [0, -0.001, 0] });
-      scene.add({ mesh: pg.sphereMesh(0.3, 12), material, position: [-0.3, 0.3, -0.3] });
+      const ball = scene.add({ mesh: pg.sphereMesh(0.3, 12), material, position: [-0.3, 0.3, -0.3] });
       const camera = new pg.Camera({ position: [0.4, 1.1, 0.5], target: [-1, 1, -1], fov: 110, near: 0.05 });
-      // A map of 512 texels is too coarse for so wide a ground.
-      if (ground > 100) scene.lights = [];
-      using graph = lit(device, scene, camera, { side: 96, probes: ground > 100 ? 256 : 128 });
-      const most = Math.max(...reds(await graph.settle()));
+      using graph = lit(device, scene, camera, {
+        side: 96,
+        cascades: ground > 100 ? 6 : 1,
+        probes: ground > 100 ? 400 : 128,
+      });
+      const still = reds(await graph.settle());
+      ball.setPosition(-0.2, 0.3, -0.3);
+      const most = Math.max(...still, ...reds(await graph.shot()));
       assert(most < 1e-3, `on a ground of ${ground}, turned by ${turn}°: ${most}`);
     }
   },
@@ -151,7 +157,8 @@ gpuTest("the work is spread over frames, follows edits, and then stops", async (
   assertEquals(round().flat().filter((name) => name.includes("capture")), []);
 
   scene.children[4].setPosition(0, 0.5, 2);
-  assertEquals(round().slice(0, 4), [0, 1, 2, 3].map((i) => [`bounce/capture ${i}`]));
+  const captures = round().slice(0, 4).map((names) => names.filter((name) => name !== "bounce/publish"));
+  assertEquals(captures, [0, 1, 2, 3].map((i) => [`bounce/capture ${i}`]));
   assertEquals(round().flat(), []);
 
   // An edit in the middle of a round takes until the end of the next.
@@ -160,6 +167,52 @@ gpuTest("the work is spread over frames, follows edits, and then stops", async (
   scene.children[5].remove();
   using fresh = lit(device, scene, camera, options);
   assertEquals((await graph.settle(2)).floats, (await fresh.settle()).floats);
+});
+
+gpuTest("a round that a switch interrupts starts again, and shows nothing of its own until it ends", async (device) => {
+  using graph = lit(device, sceneOfSolids(YARD, { albedo: 0.5 }), new pg.Camera({ position: [3, 4, 6] }), {
+    probes: 27,
+  });
+  const { bounce } = graph;
+  const flat = (await graph.shot()).floats.join();
+  const settled = (await graph.settle()).floats.join();
+  graph.execute();
+  graph.setEnabled(bounce, false);
+  graph.execute();
+  graph.setEnabled(bounce, true);
+  for (let i = 0; i < bounce.frames; i++) assert((await graph.shot()).floats.join() === flat, `frame ${i}`);
+  assert((await graph.shot()).floats.join() === settled);
+});
+
+gpuTest("nothing is black where an object has just been, and an excluded one is lit and not seen", async (device) => {
+  const scene = new pg.Scene({ ambient: [1, 1, 1] });
+  scene.add({ mesh: pg.planeMesh(14), material: matte() });
+  const crate = scene.add({ mesh: pg.boxMesh(2), material: matte(), position: [0, 1, 0] });
+  const camera = new pg.Camera({ position: [3, 4, 5], fov: 25 });
+  using graph = lit(device, scene, camera, { bounces: 4 });
+  await graph.settle();
+  // All is white under a white sky, wherever it stands.
+  for (const x of [-0.1, -0.7, -2.5]) {
+    crate.setPosition(x, 1, x);
+    const least = Math.min(...reds(await graph.shot()));
+    assert(least > 0.7, `at ${x}: ${least}`);
+  }
+
+  crate.material = matte({ color: [0, 0, 0] });
+  crate.setPosition(0, 1, 0);
+  using without = lit(device, scene, camera, { probes: 27, exclude: [crate] });
+  assertEquals(new Set(reds(await without.settle()).map((red) => Math.round(red * 20) / 20)), new Set([0, 1]));
+});
+
+Deno.test("probes thin out gradually over a wide ground, and stand above a floor that lies on it", () => {
+  const ground: Solid = { min: [-1000, -0.01, -1000], max: [1000, -0.01, 1000] };
+  const scene = sceneOfSolids([ground, { min: [-4, -0.1, -4], max: [4, 0.1, 4] }, ...YARD.slice(1)]);
+  const { stops: [x, y], spacing, anchor } = layoutFor(scene, scene.bounds!, { probes: 1024, exclude: [] });
+  // The outermost gaps take what is left.
+  const gaps = gapsOf(x).slice(1, -1);
+  assert(gaps.slice(1).every((gap, i) => gap < 6 * gaps[i] && gaps[i] < 6 * gap), `${gaps}`);
+  const height = anchor[1] + y[1] * spacing;
+  assert(height > 0.1 && height < 0.3, `${height}`);
 });
 
 gpuTest("an empty scene, and one of a single plane, are lit as without it", async (device) => {

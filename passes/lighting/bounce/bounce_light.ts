@@ -24,9 +24,9 @@ import { sceneBuffers } from "../../scene/scene_tables.ts";
 import { lightingValues } from "../lighting_values.ts";
 import { shadowMaps } from "../shadows/shadow_maps.ts";
 import { capturePasses, rowsOf } from "./capture.ts";
-import { COLUMN, FACE, MOST_STOPS, OCTAHEDRON } from "./grid.wgsl.ts";
+import { COLUMN, FACE, GRID_BYTES, OCTAHEDRON } from "./grid.wgsl.ts";
 import { gridUniform } from "./layout.ts";
-import { BIN_SIDE, binShader, bounceShader, directShader, skyShader } from "./relight.wgsl.ts";
+import { BIN_SIDE, binShader, bounceShader, directShader, publishShader, skyShader } from "./relight.wgsl.ts";
 import { Rounds } from "./rounds.ts";
 import { bouncePiece } from "./shade.wgsl.ts";
 
@@ -36,7 +36,7 @@ export interface BounceOptions {
   readonly scene: Scene;
   /** The same as the scene pass has. Default: the scene's ambient light. */
   readonly environment?: Environment;
-  /** The most probes, from 8 to 4,096. Each takes about 80 kB. Default 1,024. */
+  /** The most probes, from 8 to 4,096. Each takes about 100 kB. Default 1,024. */
   readonly probes?: number;
   /** How many are captured in one frame, up to 256. Default 16. */
   readonly probesPerFrame?: number;
@@ -44,6 +44,8 @@ export interface BounceOptions {
   readonly bounces?: number;
   /** Where the probes stand. Default `scene.bounds`. */
   readonly bounds?: Live<Bounds>;
+  /** Objects that the probes do not see, with their children, such as those that are always moving. They are still lit. */
+  readonly exclude?: readonly object[];
   /** More pieces to light the captures with, such as `lightClusters`. It draws its own shadows. */
   readonly lighting?: readonly Lighting[];
   /** As for the scene pass, if materials take values from it. */
@@ -100,7 +102,7 @@ function stepMaker({ scene, environment }: BounceOptions, rounds: Rounds, batch:
       ...lighting && chainValues(chainOf(lighting), lighting, camera.view([1, 1])),
       ...reads,
       ...writes,
-      grid: gridUniform(layout, batch),
+      grid: gridUniform(layout, { batch, revision: rounds.revision }),
     };
     context.use(shader, values as Values<Bindings>);
   }
@@ -119,8 +121,11 @@ function stepMaker({ scene, environment }: BounceOptions, rounds: Rounds, batch:
       when: () => rounds.turn === turn,
       dependsOn: () => [rounds.layout, ...lighting.map(valuesNow), ...step.dependsOn?.() ?? []],
       run(pass, _, context) {
-        // A pass that has no result is run out of turn, as in the first frame.
-        if (rounds.turn !== turn && !context.preparing) return context.runAgain();
+        // A pass that has no result is run out of turn: in the first frame, or after a failure or a switch.
+        if (rounds.turn !== turn && !context.preparing) {
+          rounds.restart();
+          return context.runAgain();
+        }
         bind(step, context);
         pass.dispatchWorkgroups(...step.groups(rounds.layout.count));
       },
@@ -145,8 +150,8 @@ function stepMaker({ scene, environment }: BounceOptions, rounds: Rounds, batch:
  * ```
  */
 export function bounceLight(options: BounceOptions): BounceLight {
-  const { scene, environment, bounds, values, probes = 1024, probesPerFrame = 16, bounces = 6, name = "bounce" } =
-    options;
+  const { scene, environment, bounds, values, exclude = [], name = "bounce" } = options;
+  const { probes = 1024, probesPerFrame = 16, bounces = 6 } = options;
   if (!scene) throw new GraphError("invalid", "Cannot make bounced light: it has no scene. Give it one.");
   checkCount("probes", probes, 8, 4096);
   checkCount("probesPerFrame", probesPerFrame, Math.ceil(probes / MOST_LAYERS), 256);
@@ -157,10 +162,10 @@ export function bounceLight(options: BounceOptions): BounceLight {
   // The captures come first, then the direct light, and then the bounces.
   const directTurn = batching.layers;
   const frames = directTurn + bounces + 2;
-  const rounds = new Rounds({ scene, bounds, probes, turns: frames });
+  const rounds = new Rounds({ scene, bounds, probes, exclude, turns: frames });
   const step = stepMaker(options, rounds, batch);
   const rows = (what: string, width: number) => rowsOf(`${name} ${what}`, "rgba16float", width, batching);
-  const { captures: { emissive, ...captures }, passes } = capturePasses(name, { rounds, batching }, options);
+  const { captures: { emissive, ...captures }, passes } = capturePasses(name, { rounds, batching, exclude }, options);
 
   const shadows = shadowMaps({ ...SHADOWS, scene, values, camera: rounds.focus, name: `${name} shadows` });
   const lighting = [shadows, ...options.lighting ?? []];
@@ -197,7 +202,7 @@ export function bounceLight(options: BounceOptions): BounceLight {
     }),
   );
 
-  const published = buffer(`${name} layout`, { size: 32 + 16 * MOST_STOPS });
+  const finished = buffer(`${name} finished layout`, { size: GRID_BYTES });
   const middleShader = bounceShader("middle");
   let before: Texture | undefined;
   for (let i = 0; i <= bounces; i++) {
@@ -207,11 +212,24 @@ export function bounceLight(options: BounceOptions): BounceLight {
       turn: directTurn + 1 + i,
       shader: i === 0 || isLast ? bounceShader(isLast ? "last" : "first") : middleShader,
       reads: { ...captures, planes, base, reflectance, before, direct: isLast ? direct : undefined },
-      writes: isLast ? { after, published } : { after },
+      writes: isLast ? { after, finished } : { after },
       groups: (count) => [count + Number(isLast), 1, 1],
+      dependsOn: () => isLast ? [rounds.revision] : [],
     }));
     before = after;
   }
+
+  const published = buffer(`${name} layout`, { size: GRID_BYTES });
+  passes.push(computePass("publish", {
+    reads: { finished },
+    writes: { published: { target: published, overwrite: true } },
+    dependsOn: () => [rounds.overtaken()],
+    run(pass, _, context) {
+      const values: Record<string, unknown> = { finished, published, scene: { revision: rounds.sceneRevision } };
+      context.use(publishShader, values as Values<Bindings>);
+      pass.dispatchWorkgroups(1);
+    },
+  }));
 
   return {
     ...group(name, passes, { when: rounds.gate }),

@@ -53,7 +53,7 @@ function viewsOf(layout: Layout, layer: number, batch: number): View[] {
 /** The captures, and for each layer the one pass that draws all its faces, in the turn of that number. */
 export function capturePasses(
   name: string,
-  { rounds, batching }: { readonly rounds: Rounds; readonly batching: Batching },
+  { rounds, batching, exclude }: { rounds: Rounds; batching: Batching; exclude: readonly object[] },
   { scene, values }: Pick<ScenePassOptions, "scene" | "values">,
 ): { captures: Captures; passes: Pass[] } {
   const faces = (what: string, format: GPUTextureFormat) => rowsOf(`${name} ${what}`, format, 6 * FACE, batching);
@@ -65,6 +65,7 @@ export function capturePasses(
     emissive: faces("emissive", "rgba16float"),
   };
   const camera = captureCamera();
+  camera.exclude = exclude;
   const passes = Array.from({ length: batching.layers }, (_, layer): Pass => {
     // Until its first turn, it has no view and draws nothing.
     let placed: { layout?: Layout; views: View[] } = { views: [] };

@@ -42,9 +42,13 @@ export const GRID = {
   counts: "vec3u",
   /** How many probes a layer has. */
   batch: "u32",
+  /** That of the scene's objects when their capture began, and whether any has changed since. */
+  revision: "u32",
+  is_stale: "u32",
   /** Where the probes stand along x, y and z. */
   stops: ["vec4f", MOST_STOPS],
 } as const;
+export const GRID_BYTES = 48 + 16 * MOST_STOPS;
 
 /** The grid's layout, and `blend_at`. */
 export const probeGrid: ShaderInfo = /* @__PURE__ */ (() =>
@@ -57,6 +61,9 @@ export const probeGrid: ShaderInfo = /* @__PURE__ */ (() =>
 const FACE = ${FACE};
 const OCTAHEDRON = ${OCTAHEDRON};
 const UNSURE = 1e30f;
+
+// A probe that has no more light than this is taken to have been inside an object, which has moved since.
+var<private> buried_light: f32 = -1;
 
 fn luminance(color: vec3f) -> f32 { return dot(color, vec3f(0.2126, 0.7152, 0.0722)); }
 
@@ -141,6 +148,8 @@ struct Blend {
   sum: f32,
   // Their mean in the direction of its normal.
   diffuse: vec4f,
+  // The weight of those that were inside an object.
+  buried: f32,
 }
 
 fn blend_once(planes: texture_2d_array<f32>, column: u32, light: texture_2d_array<f32>, position: vec3f, p: Point, room: f32) -> Blend {
@@ -197,19 +206,23 @@ fn blend_once(planes: texture_2d_array<f32>, column: u32, light: texture_2d_arra
   for (var k = 0; k < 8; k++) {
     blend.weights[k] /= max(blend.sum, 1e-12);
     blend.diffuse += blend.weights[k] * values[k];
+    blend.buried += select(0, blend.weights[k], luminance(values[k].rgb) <= buried_light);
   }
   return blend;
 }
 
 // \`planes\` has its faces from \`column\` on, and \`light\` its irradiance from 0 on. With no \`room\`, nothing is worked out.
-// A point in a crack that no probe sees into takes its light from a step nearer to the eye.
+// A point in a crack that no probe sees into takes its light from a step nearer to the eye. So does one where an object
+// used to be, which may have further to go. A closed room stays dark, since the way to the eye is inside it too.
 fn blend_at(planes: texture_2d_array<f32>, column: u32, light: texture_2d_array<f32>, position: vec3f, p: Point, room: f32) -> Blend {
   var blend: Blend;
   var step = 0.0;
+  let limit = min(select(1.2, 16, buried_light >= 0), room);
   loop {
     blend = blend_once(planes, column, light, position + step * p.to_eye, p, room - step);
-    step += min(0.5, 0.4 * room);
-    if (blend.sum > 1e-9 || !(step < min(1.2, room))) { break; }
+    step += min(max(0.5, 0.5 * step), 0.4 * room);
+    let is_lit = blend.sum > 1e-9 && blend.buried < 0.02;
+    if (is_lit || !(step < limit)) { break; }
   }
   return blend;
 }`,

@@ -233,7 +233,9 @@ export function bounceShader(step: "first" | "middle" | "last"): ShaderInfo {
   if (index < OCTAHEDRON * OCTAHEDRON && !is_open) {
     textureStore(after, row.xy + texel + vec2u(${COLUMN.near}, 0), row.z, lobes_about(octahedral_direction(texel))[0]);
   }
-  if (index == 0 && is_open) { published = Published(grid.anchor, grid.unit, grid.counts, grid.batch, grid.stops); }`;
+  if (index == 0 && is_open) {
+    finished = Finished(grid.anchor, grid.unit, grid.counts, grid.batch, grid.revision, 0, grid.stops);
+  }`;
   return shaderInfo({
     name: `${step} bounce`,
     group: "probes",
@@ -244,7 +246,7 @@ export function bounceShader(step: "first" | "middle" | "last"): ShaderInfo {
       reflectance: IMAGE,
       after: RESULT,
       ...step !== "first" && { before: IMAGE },
-      ...isLast && { direct: IMAGE, published: { storage: GRID, access: "read_write" } },
+      ...isLast && { direct: IMAGE, finished: { storage: GRID, access: "read_write" } },
     },
     source: /* wgsl */ `
 var<workgroup> seen: array<vec4f, ${BINS}>;
@@ -295,3 +297,18 @@ fn lobes_about(normal: vec3f) -> mat2x4f {
 }`,
   });
 }
+
+/** Copies the layout of the finished grid for the scene passes, and tells them whether the scene has moved on from it. */
+export const publishShader: ShaderInfo = /* @__PURE__ */ shaderInfo({
+  name: "publish probes",
+  bindings: {
+    finished: { storage: GRID },
+    published: { storage: GRID, access: "read_write" },
+    scene: { uniform: { revision: "u32" } },
+  },
+  source: /* wgsl */ `
+@compute @workgroup_size(1) fn main() {
+  let is_stale = u32(finished.revision != scene.revision);
+  published = Published(finished.anchor, finished.unit, finished.counts, finished.batch, 0, is_stale, finished.stops);
+}`,
+});

@@ -12,6 +12,7 @@ interface RoundOptions {
   readonly scene: Scene;
   readonly bounds: Live<Bounds> | undefined;
   readonly probes: number;
+  readonly exclude: readonly object[];
   /** How many frames a round has. */
   readonly turns: number;
 }
@@ -21,13 +22,18 @@ interface RoundOptions {
  * work stops by itself. The probes stay where they are for a whole round.
  */
 export class Rounds {
-  /** Whose turn the latest frame is. */
+  /** Whose turn the latest frame is. It is -1 once the round has been given up. */
   turn = 0;
+  /** The revision of the scene's objects when the round began. */
+  revision = 0;
   /** Looks down from where the probes are densest, for the shadows to be finest there. */
   readonly focus: Camera = new Camera({ up: [0, 0, -1] });
   readonly #options: RoundOptions;
   readonly #watch = new ChangeWatch();
   #layout: Layout | undefined;
+  #overtaken = 0;
+  /** What the graph whose frame this is keeps for the gate. */
+  #memo: { nextTurn?: number } = {};
 
   constructor(options: RoundOptions) {
     this.#options = options;
@@ -40,24 +46,46 @@ export class Rounds {
   }
 
   /** The `when` of a whole round. It is always open, and comes before those of its steps. */
-  readonly gate: Gate = (frame, memo) => {
-    memo.firstFrame ??= frame;
-    this.turn = (frame - (memo.firstFrame as number)) % this.#options.turns;
+  readonly gate: Gate = (_, memo) => {
+    this.#memo = memo;
+    this.turn = this.#memo.nextTurn ?? 0;
+    this.#memo.nextTurn = (this.turn + 1) % this.#options.turns;
     if (this.turn === 0) this.#follow();
     return true;
   };
 
+  /** Gives up a round whose earlier steps have lost their results. The next frame begins another. */
+  restart(): void {
+    if (this.turn === 0) return;
+    this.turn = -1;
+    this.#memo.nextTurn = 0;
+  }
+
+  /** The revision of the scene's objects now. */
+  get sceneRevision(): number {
+    return dataOf(this.#options.scene).contents.editCount;
+  }
+
+  /** The `revision` of the latest round since whose start an object has changed. So it moves once a round at most. */
+  overtaken(): number {
+    if (this.sceneRevision !== this.revision) this.#overtaken = this.revision;
+    return this.#overtaken;
+  }
+
   #follow(): void {
-    const { scene, probes } = this.#options;
+    const { scene, probes, exclude } = this.#options;
     const ofScene = scene.bounds;
     const bounds = now(this.#options.bounds) ?? ofScene ?? UNIT_BOX;
+    this.overtaken();
+    this.revision = this.sceneRevision;
     const watch = this.#watch;
     watch.begin();
-    watch.see(dataOf(scene).contents.revision);
+    watch.see(this.revision);
+    watch.seeAll(exclude);
     watch.seeAll(bounds.min);
     watch.seeAll(bounds.max);
     watch.end(() => {
-      const layout = layoutFor(scene, bounds, probes);
+      const layout = layoutFor(scene, bounds, { probes, exclude });
       if (JSON.stringify(layout) === JSON.stringify(this.#layout)) return;
       const [x, y, z] = layout.focus;
       this.#layout = layout;
