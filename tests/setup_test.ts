@@ -134,7 +134,7 @@ Deno.test("demo keeps the caller's directory and arguments, and only test gets t
 
 Deno.test("dev fails when the tests do, and on an unknown command", { ignore }, () => {
   using m = machine();
-  m.mock("deno", `[ "$1" != test ] || exit 1\n${DENO.replace("VERSION", "2.9.6")}`);
+  m.mock("deno", `case "$*" in *tools/test.ts) exit 1 ;; esac\n${DENO.replace("VERSION", "2.9.6")}`);
   assertEquals(m.dev("test").code, 1);
   assertEquals(m.dev("dmeo").code, 2);
 });

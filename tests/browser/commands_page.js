@@ -61,7 +61,7 @@ export async function commands() {
     }),
     pg.renderPass("ask", {
       color: [color],
-      depth: { test: z },
+      depth: { test: pg.resolvedDepth(z) },
       occlusion: results,
       run(pass, _, context) {
         questions.forEach(({ shader, params }, index) => {

@@ -126,7 +126,8 @@ cliTest("every sample model renders, and nothing in it is left out but by choice
     const { code, errors } = await run(
       "render",
       sample(`gltf/${file}`),
-      ...words("--sky @sky.hdr --size 24x24 --out @a.hdr"),
+      // Shaders with shadows and bounce take seconds each to build, so one model with glass and one with a skin have them.
+      ...words(`--sky @sky.hdr --size 24x24 --out @a.hdr --light ${/Attenuation|Fox/.test(file) ? "bounce" : "flat"}`),
     );
     assertEquals([code, errors.filter((note) => !/Use --\w+\.$/.test(note))], [0, []], file);
     const { at } = await picture(path("@a.hdr"));

@@ -244,7 +244,9 @@ gpuTest("each mip, slice and face of a cube array has its own picture and range"
   const volume = declareVolume("volume", { format: "rgba16float", size: 4, mips: "all" });
   const cubes = texture("cubes", { format: "rgba16float", dimension: "cube-array", size: 2, layers: 12, mips: "all" });
   for (const [all, count] of [[volume, 4 + 2 + 1], [cubes, 24]] as const) {
-    const copy = texture("copy", { ...all.resource, scale: undefined } as TextureOptions);
+    const copy = all === volume
+      ? declareVolume("copy", { format: "rgba16float", size: 4, mips: "all" })
+      : texture("copy", { ...all.resource, scale: undefined } as TextureOptions);
     const passes = Array.from(
       { length: all.extent().mips },
       (_, mip) =>

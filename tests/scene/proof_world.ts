@@ -204,7 +204,8 @@ export class Built {
     const outputs: Record<string, pg.Texture> = !layout.outputs ? {} : {
       albedo: flat("albedo", "rgba8unorm"),
       normal: flat("normal", "rgba16float"),
-      velocity: flat("velocity", "rg16float"),
+      // With all three hooks, its uniforms and those of the lighting would pass WebGPU's default limit.
+      ...!layout.reflections && !layout.light && { velocity: flat("velocity", "rg16float") },
       ...samples === 1 && { id: flat("id", "r32uint") },
     };
 
@@ -235,17 +236,21 @@ export class Built {
       : [];
     passes.push(...occlusion);
     this.mirror.visible = layout.reflections;
-    const reflections = layout.reflections ? this.reflections() : [];
+    const reflections = layout.reflections && !layout.light ? this.reflections() : [];
     passes.push(...reflections);
     const light = layout.light ? [pg.shadowMaps({ scene, camera, size: 128, cascades: 2 })] : [];
     if (layout.light === "bounce") light.push(pg.bounceLight({ scene, environment, probes: 8, bounces: 1 }));
     passes.push(...light);
+    // The uniforms of a second built-in material would also pass that limit.
+    const overrides = this.materials.map((material, i) =>
+      isCustom(i) || !(layout.reflections || layout.light) ? material : undefined
+    );
     const views: { background?: World["background"] }[] = [];
     const view = (more: Partial<pg.ScenePassOptions & pg.ScenePassesOptions>) => {
       const options = {
         ...{ scene, camera, probe, environment, background: world.background, target: color, depth, ...more },
         lighting: [...light, ...occlusion, ...reflections],
-        override: () => typeof world.override === "number" ? this.materials[world.override] : world.override,
+        override: () => typeof world.override === "number" ? overrides[world.override] : world.override,
         objects: () => world.selection ? this.objectsOf(world.selection) : scene.children,
       };
       views.push(options);
