@@ -37,6 +37,8 @@ export interface View extends CameraMatrices {
    * its dot product with a position less `origin`, and w = 1, is negative.
    */
   readonly discardPlane: readonly [number, number, number, number] | undefined;
+  /** The camera's clip plane, relative to `origin`, whether or not the projection clips by it. */
+  readonly clipPlane: View["discardPlane"];
 }
 
 /** A camera's checked settings, for one aspect ratio. */
@@ -91,12 +93,12 @@ export function viewOf(optics: Optics, viewport: View["viewport"], jitter: reado
   const steady = [...optics.projection];
   const isFlipped = mat4.determinant(steady) > 0;
   let discardPlane: View["discardPlane"];
+  let relativePlane: View["clipPlane"];
   if (clipPlane) {
     const distanceAt = (point: number[]) => vec4.dot(clipPlane, [...point, 1]);
     const inViewSpace = [...axes.map((axis) => vec3.dot(axis, clipPlane)), distanceAt(position)];
-    if (!clipObliquely(steady, inViewSpace)) {
-      discardPlane = [clipPlane[0], clipPlane[1], clipPlane[2], distanceAt(origin)];
-    }
+    relativePlane = [clipPlane[0], clipPlane[1], clipPlane[2], distanceAt(origin)];
+    if (!clipObliquely(steady, inViewSpace)) discardPlane = relativePlane;
   }
   if (reversedDepth) reverseDepth(steady);
   if (mirrored) mirror(steady);
@@ -118,5 +120,6 @@ export function viewOf(optics: Optics, viewport: View["viewport"], jitter: reado
     steadyClip: new Float32Array(mat4.multiply([], steady, relativeView)),
     eye: (parallel ? [...axes[2], 0] : [...eye, 1]) as [number, number, number, number],
     discardPlane,
+    clipPlane: relativePlane,
   };
 }

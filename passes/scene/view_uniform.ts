@@ -5,14 +5,14 @@ const DARK = { position: [0, 0, 1], color: [0, 0, 0], spread: 0 };
 
 /** The uniform `view`. */
 export function viewUniform(view: View, { rows, ambient }: LightTable, hasRemainders = false): object {
-  const { viewProjection, relativeClip, origin, eye, discardPlane } = view;
+  const { viewProjection, relativeClip, origin, eye, clipPlane } = view;
   const { position, color, spread } = rows[0] ?? DARK;
   return {
     clip: viewProjection,
     relative_clip: relativeClip,
     eye: [eye[0] + origin[0] * eye[3], eye[1] + origin[1] * eye[3], eye[2] + origin[2] * eye[3], eye[3]],
     relative_eye: eye,
-    discard_plane: discardPlane ?? [0, 0, 0, 1],
+    clip_plane: clipPlane ?? [0, 0, 0, 1],
     origin,
     light_count: rows.length,
     ambient,

@@ -7,7 +7,8 @@ export const VIEW = {
   /** A point, or with w = 0 the direction toward an orthographic camera. */
   eye: "vec4f",
   relative_eye: "vec4f",
-  discard_plane: "vec4f",
+  /** Relative. What lies behind it is not drawn. */
+  clip_plane: "vec4f",
   origin: "vec3f",
   light_count: "u32",
   ambient: "vec3f",
@@ -45,6 +46,14 @@ struct Point {
 fn safe_normalize(v: vec3f) -> vec3f { return v * inverseSqrt(max(dot(v, v), 1e-36)); }
 
 fn to_eye(world: vec3f) -> vec3f { return safe_normalize(view.eye.xyz - world * view.eye.w); }
+
+// A way out of any crease that a point lies in, for a step of up to that length. There is room toward the eye, but only as far
+// as the clip plane: a mirror's eye lies beneath the floor. So near that plane, the way bends up from it.
+fn way_out(p: Point, step: f32) -> vec3f {
+  let plane = view.clip_plane * inverseSqrt(max(dot(view.clip_plane.xyz, view.clip_plane.xyz), 1e-30));
+  let rise = dot(plane, vec4f(p.relative, 1)) / max(step, 1e-15) + dot(plane.xyz, p.to_eye);
+  return p.to_eye + plane.xyz * max(0.25 - rise, 0);
+}
 
 // The normal of the plane through two steps along a surface. A line or a point has none, and keeps what it has.
 fn face_normal_of(p: Point, step_x: vec3f, step_y: vec3f) -> vec3f {

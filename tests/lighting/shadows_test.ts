@@ -93,14 +93,23 @@ gpuTest("no light gets into a box whose walls have no thickness, not even in its
   }
 });
 
-gpuTest("no dark line runs along the foot of a wall that faces the light", async (device) => {
+gpuTest("no dark line runs along the foot of a wall that faces the light, nor in a mirror", async (device) => {
   const scene = sceneOfSolids([FLOOR, { min: [-4, 0, -1], max: [4, 2, 0] }], { albedo: 1 });
   scene.ambient = [0, 0, 0];
-  const camera = new pg.Camera({ position: [0, 0.3, 0.3], near: 0.1 });
-  for (const direction of [[0, -0.14, -1], [0.6, -0.14, -1], [-0.3, -1, -1], [0.1, -1, -0.3]]) {
+  const above = new pg.Camera({ position: [0, 0.3, 0.3], near: 0.1 });
+  const inMirror = new pg.Camera({
+    position: [0, -0.3, 0.3],
+
+    near: 0.1,
+    clipPlane: [0, 1, 0, -1e-4],
+  });
+  const directions = [[0, -0.14, -1], [0.6, -0.14, -1], [-0.3, -1, -1], [0.1, -1, -0.3]];
+  for (const [i, direction] of [...directions, directions[1]].entries()) {
+    const camera = i < directions.length ? above : inMirror;
     scene.lights = [{ kind: "directional", direction, angularDiameter: 0.53 }];
-    const least = Math.min(...await shares(device, scene, camera, { size: 512, cascades: 1 }));
-    assert(least > 0.9, `along ${direction}: ${least}`);
+    const all = await shares(device, scene, camera, { size: 512, cascades: 1 });
+    const least = Math.min(...camera === above ? all : all.filter(Number.isFinite));
+    assert(least > 0.9 && least <= 1, `along ${direction}: ${least}`);
   }
 });
 

@@ -56,7 +56,9 @@ fn prepare(p: Point) -> Point {
   let room = select(1e9, 0.5 * distance(p.relative, view.relative_eye.xyz) / grid.unit, view.relative_eye.w > 0);
   let open_sky = sample_row(tiles, vec3u(${COLUMN.openDiffuse}, 0, 0), octahedral_place(p.normal)).a;
   buried_light = select(-1, 1e-4 * open_sky, grid.is_stale != 0);
-  around = blend_at(tiles, ${COLUMN.planes}, tiles, position, p, select(room, 0, grid.counts.x == 0));
+  var leaving = p;
+  leaving.to_eye = way_out(p, grid.unit);
+  around = blend_at(tiles, ${COLUMN.planes}, tiles, position, leaving, select(room, 0, grid.counts.x == 0));
   gain = occlusion_gain(p);
 
   let last = max(grid.counts, vec3u(1)) - 1;

@@ -311,7 +311,8 @@ fn lamp_shadow(light: u32, position: vec3f, normal: vec3f, to_eye: vec3f) -> f32
 // A point's position, its triangle's normal and its direction to the eye, in light space.
 fn in_light_space(p: Point, right: vec3f, up: vec3f, ahead: vec3f, anchor: vec3f, remainder: vec3f) -> mat3x3f {
   let basis = mat3x3f(right, -up, ahead);
-  return mat3x3f((p.relative + ((view.origin - anchor) - remainder)) * basis, p.face_normal * basis, p.to_eye * basis);
+  let to_eye = way_out(p, 0.05 * distance(p.relative, view.relative_eye.xyz));
+  return mat3x3f((p.relative + ((view.origin - anchor) - remainder)) * basis, p.face_normal * basis, to_eye * basis);
 }
 
 fn shadow_of_sun(sun: u32, p: Point) -> f32 {

@@ -99,7 +99,7 @@ function sampleStatements(io: StageInterface, mask: string): string[] {
 function holeStatements(writer: ShaderWriter): string[] {
   const { io, request: { samples, clipped, testsOpaqueDepth } } = writer;
   const statements: string[] = [];
-  if (clipped) statements.push(`if (dot(view.discard_plane, vec4f(${io.relative}, 1)) < 0) { discard; }`);
+  if (clipped) statements.push(`if (dot(view.clip_plane, vec4f(${io.relative}, 1)) < 0) { discard; }`);
   if (testsOpaqueDepth) {
     const isBeyond = testsOpaqueDepth === "reversed" ? "<" : ">";
     statements.push(`if (in.position.z ${isBeyond} opaque_depth_at(in.position.xy)) { discard; }`);
