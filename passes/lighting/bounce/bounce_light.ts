@@ -6,29 +6,23 @@
  */
 
 import { GraphError } from "../../../gpu/error.ts";
-import type { PassContext, Values } from "../../../graph/context.ts";
 import { buffer, texture } from "../../../graph/declare.ts";
-import { computePass, type Group, group, type Pass } from "../../../graph/passes.ts";
-import type { Handle, Texture } from "../../../graph/resources.ts";
-import { Camera } from "../../../scene/camera.ts";
-import { isGraphResource } from "../../../scene/graph_resource.ts";
+import { computePass, type Group, group } from "../../../graph/passes.ts";
+import type { Texture } from "../../../graph/resources.ts";
 import type { Bounds } from "../../../scene/mesh.ts";
 import type { Scene } from "../../../scene/scene.ts";
-import type { Bindings } from "../../../shaders/bindings.ts";
-import type { ShaderInfo } from "../../../shaders/shader_info.ts";
 import { type Live, now } from "../../live.ts";
 import { type Environment, environmentTextures } from "../../scene/environment.ts";
-import { chainOf, chainReads, chainValues, type Lighting, valuesNow } from "../../scene/lighting.ts";
+import { chainOf, type Lighting } from "../../scene/lighting.ts";
 import type { ScenePassOptions } from "../../scene/options.ts";
 import { sceneBuffers } from "../../scene/scene_tables.ts";
-import { lightingValues } from "../lighting_values.ts";
 import { shadowMaps } from "../shadows/shadow_maps.ts";
 import { capturePasses, rowsOf } from "./capture.ts";
 import { COLUMN, FACE, GRID_BYTES, OCTAHEDRON } from "./grid.wgsl.ts";
-import { gridUniform } from "./layout.ts";
 import { BIN_SIDE, binShader, bounceShader, directShader, publishShader, skyShader } from "./relight.wgsl.ts";
 import { Rounds } from "./rounds.ts";
 import { bouncePiece } from "./shade.wgsl.ts";
+import { stepMaker } from "./steps.ts";
 
 /** Describes a scene's bounced light. */
 export interface BounceOptions {
@@ -73,66 +67,6 @@ function checkCount(name: string, value: number, least: number, most: number): v
   throw new GraphError("invalid", `Cannot make bounced light: ${why}`);
 }
 
-/** One compute pass of a round. */
-interface Step {
-  readonly turn: number;
-  readonly shader: ShaderInfo;
-  /** The handles that it binds. */
-  readonly reads: Readonly<Record<string, Handle | undefined>>;
-  readonly writes: Readonly<Record<string, Handle>>;
-  /** Its workgroups, for some number of probes. */
-  readonly groups: (probes: number) => [number, number, number];
-  readonly lighting?: readonly Lighting[];
-  readonly dependsOn?: () => readonly unknown[];
-}
-
-/** Makes the compute passes of one grid. */
-function stepMaker({ scene, environment }: BounceOptions, rounds: Rounds, batch: number) {
-  const camera = new Camera();
-  const shared = lightingValues({ scene, camera, environment }) as Record<string, unknown>;
-
-  function bind({ shader, reads, writes, lighting }: Step, context: PassContext): void {
-    const { layout } = rounds;
-    camera.position = layout.anchor;
-    camera.target = [layout.anchor[0], layout.anchor[1], 2 * Math.abs(layout.anchor[2]) + 1];
-    const values = {
-      ...Object.fromEntries(
-        Object.entries(shared).map(([name, value]) => [name, typeof value === "function" ? value([1, 1]) : value]),
-      ),
-      ...lighting && chainValues(chainOf(lighting), lighting, camera.view([1, 1])),
-      ...reads,
-      ...writes,
-      grid: gridUniform(layout, { batch, revision: rounds.revision }),
-    };
-    context.use(shader, values as Values<Bindings>);
-  }
-
-  return (name: string, step: Step): Pass => {
-    const { turn, lighting = [] } = step;
-    const handles = () => [...Object.values(step.reads), ...chainReads(lighting)].filter(isGraphResource) as Handle[];
-    // No probe reads the tiles of one that is not there. The layout must start as zeros, which say that there is no grid yet.
-    const writes = Object.entries(step.writes).map((
-      [name, target],
-    ) => [name, { target, overwrite: target.kind === "texture" }]);
-    const reads = () => Object.fromEntries(handles().map((handle, i) => [`#${i}`, handle]));
-    return computePass(name, {
-      reads: lighting.length ? reads : reads(),
-      writes: Object.fromEntries(writes),
-      when: () => rounds.turn === turn,
-      dependsOn: () => [rounds.layout, ...lighting.map(valuesNow), ...step.dependsOn?.() ?? []],
-      run(pass, _, context) {
-        // A pass that has no result is run out of turn: in the first frame, or after a failure or a switch.
-        if (rounds.turn !== turn && !context.preparing) {
-          rounds.restart();
-          return context.runAgain();
-        }
-        bind(step, context);
-        pass.dispatchWorkgroups(...step.groups(rounds.layout.count));
-      },
-    });
-  };
-}
-
 /**
  * The light that a scene's surfaces pass on to each other, and the shade that they give from the sky. List it among the
  * passes, and in the `lighting` of every scene pass that should show it. Its work is spread over frames, follows edits, and
@@ -163,7 +97,7 @@ export function bounceLight(options: BounceOptions): BounceLight {
   const directTurn = batching.layers;
   const frames = directTurn + bounces + 2;
   const rounds = new Rounds({ scene, bounds, probes, exclude, turns: frames });
-  const step = stepMaker(options, rounds, batch);
+  const step = stepMaker({ scene, environment, rounds, batch });
   const rows = (what: string, width: number) => rowsOf(`${name} ${what}`, "rgba16float", width, batching);
   const { captures: { emissive, ...captures }, passes } = capturePasses(name, { rounds, batching, exclude }, options);
 
@@ -225,8 +159,7 @@ export function bounceLight(options: BounceOptions): BounceLight {
     writes: { published: { target: published, overwrite: true } },
     dependsOn: () => [rounds.overtaken()],
     run(pass, _, context) {
-      const values: Record<string, unknown> = { finished, published, scene: { revision: rounds.sceneRevision } };
-      context.use(publishShader, values as Values<Bindings>);
+      context.use(publishShader, { finished, published, scene: { revision: rounds.sceneRevision } });
       pass.dispatchWorkgroups(1);
     },
   }));

@@ -48,7 +48,8 @@ export const GRID = {
   /** Where the probes stand along x, y and z. */
   stops: ["vec4f", MOST_STOPS],
 } as const;
-export const GRID_BYTES = 48 + 16 * MOST_STOPS;
+/** Its size in a buffer. */
+export const GRID_BYTES = /* @__PURE__ */ (() => 48 + 16 * MOST_STOPS)();
 
 /** The grid's layout, and `blend_at`. */
 export const probeGrid: ShaderInfo = /* @__PURE__ */ (() =>

@@ -298,14 +298,16 @@ fn lobes_about(normal: vec3f) -> mat2x4f {
   });
 }
 
+const PUBLISH = {
+  finished: { storage: GRID },
+  published: { storage: GRID, access: "read_write" },
+  scene: { uniform: { revision: "u32" } },
+} as const;
+
 /** Copies the layout of the finished grid for the scene passes, and tells them whether the scene has moved on from it. */
-export const publishShader: ShaderInfo = /* @__PURE__ */ shaderInfo({
+export const publishShader: ShaderInfo<typeof PUBLISH> = /* @__PURE__ */ shaderInfo({
   name: "publish probes",
-  bindings: {
-    finished: { storage: GRID },
-    published: { storage: GRID, access: "read_write" },
-    scene: { uniform: { revision: "u32" } },
-  },
+  bindings: PUBLISH,
   source: /* wgsl */ `
 @compute @workgroup_size(1) fn main() {
   let is_stale = u32(finished.revision != scene.revision);
