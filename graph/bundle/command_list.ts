@@ -44,6 +44,15 @@ export function sameValues(a: readonly unknown[], b: readonly unknown[]): boolea
   return true;
 }
 
+/** Notes what a command sets, and says whether that was not set already. A bundle pays for each command at each replay. */
+function changesState(command: Command, state: Map<string, Command>): boolean {
+  const { name, args } = command;
+  const key = typeof args[0] === "number" ? `${name} ${args[0]}` : name;
+  const before = state.get(key);
+  state.set(key, command);
+  return !before || !sameValues(before.args, args);
+}
+
 /** Cuts commands into parts. Each part starts with the state that those before it left. */
 function partsOf(commands: readonly Command[]): Part[] {
   const parts: Part[] = [{ stencil: undefined, commands: [] }];
@@ -52,8 +61,7 @@ function partsOf(commands: readonly Command[]): Part[] {
     const { name, args: [first] } = command;
     const part = parts.at(-1)!;
     if (name !== "setStencilReference") {
-      part.commands.push(command);
-      if (name.startsWith("set")) state.set(typeof first === "number" ? `${name} ${first}` : name, command);
+      if (!name.startsWith("set") || changesState(command, state)) part.commands.push(command);
     } else if (first !== part.stencil?.reference) {
       const pipeline = state.get("setPipeline")!.args[0] as GPURenderPipeline;
       parts.push({ stencil: { reference: first as number, pipeline }, commands: [...state.values()] });

@@ -2,7 +2,8 @@
  * Render bundles that cannot go stale.
  *
  * A bundle has an arena of its own, so its uniforms lie at the same offsets in every frame, and may change without a new
- * bundle. Those of the pieces that the pass has bound come first, and are written again even when `record` is not called.
+ * bundle. Those of the pieces that the pass has bound lie in another, which all its bundles share, and are written again
+ * even when `record` is not called.
  */
 
 import { Arena } from "../../gpu/arena.ts";
@@ -51,6 +52,46 @@ function keyOf(runner: Context, name: string): BundleKey {
   return key;
 }
 
+/** The pieces that a pass has bound, for its bundles. They are laid out and uploaded once, however many bundles follow. */
+class BoundPieces implements PassState {
+  bindings!: PieceBindings;
+  readonly #arena: Arena;
+  readonly #runner: Context;
+  #outer: PieceBindings | undefined;
+  #run = -1;
+  #revision = -1;
+  #inputs: readonly unknown[] = [];
+
+  constructor(device: GPUDevice, runner: Context) {
+    this.#arena = new Arena(device);
+    this.#runner = runner;
+  }
+
+  get gpuObjects(): GPUBuffer[] {
+    return this.#arena.chunks.map(({ buffer }) => buffer);
+  }
+
+  /** Takes them as they are now. Returns all that their bind groups and offsets follow from. */
+  update(): readonly unknown[] {
+    const { runs, parts: { declared, bindings: outer, services } } = this.#runner;
+    if (outer !== this.#outer) this.bindings = new PieceBindings(services.binder, this.#arena, declared);
+    this.#outer = outer;
+    if (runs !== this.#run) {
+      this.#arena.reset();
+      this.bindings.restart();
+    } else if (outer.pieceRevision === this.#revision) return this.#inputs;
+    this.#inputs = this.bindings.inherit(outer);
+    this.#arena.flush();
+    this.#run = runs;
+    this.#revision = outer.pieceRevision;
+    return this.#inputs;
+  }
+
+  [Symbol.dispose](): void {
+    this.#arena[Symbol.dispose]();
+  }
+}
+
 /** One bundle of one pass, with all that it was recorded from. */
 class KeptBundle implements PassState, Diversion {
   readonly arena: Arena;
@@ -97,12 +138,14 @@ class KeptBundle implements PassState, Diversion {
   /** Brings it up to date, and gives its parts. */
   update({ dependsOn, record }: BundleOptions): readonly EncodedPart[] {
     const { runner } = this.#key;
-    const { task, declared, bindings: outer, services } = runner.parts;
+    const { task, declared, services } = runner.parts;
     if (declared !== this.#declared) this.bindings = new PieceBindings(services.binder, this.arena, declared);
     this.#declared = declared;
     this.arena.reset();
     this.bindings.restart();
-    const pieces = this.bindings.inherit(outer);
+    const bound = runner.state(BoundPieces, runner, 0);
+    const pieces = bound.update();
+    this.bindings.share(bound.bindings);
     const sizes = [...runner.size, ...runner.scaled?.sides ?? []];
     const inputs = dependsOn && [task, ...sizes, ...Object.values(declared.byKey), ...pieces, ...dependsOn];
     const isKept = inputs && this.#inputs && sameValues(inputs, this.#inputs) && this.#askAgain();

@@ -14,6 +14,8 @@ interface Site extends PackedValues {
 
 /** Bindings that also take the values of included pieces ahead of the shaders that use them, and fixed values. */
 export class PieceBindings extends PassBindings {
+  /** Counts the times that a piece has been given values. */
+  pieceRevision = 0;
   readonly #binder: Binder;
   readonly #arena: Arena;
   /** In the order of a run, with how many of them this run has used so far. */
@@ -38,6 +40,7 @@ export class PieceBindings extends PassBindings {
   /** Takes the values of a piece, for the rest of the run. */
   setPiece(bindings: Bindings, values: object): void {
     const site = this.pack(bindings, values, bindings);
+    this.pieceRevision++;
     let place = 0;
     while (place < this.#pieceCount && this.#pieces[place].bindings !== bindings) place++;
     this.#pieces[place] = site;
@@ -52,6 +55,12 @@ export class PieceBindings extends PassBindings {
       ...given,
       ...offsets,
     ]);
+  }
+
+  /** Takes the pieces of `other` as they are, with their uniforms where that has put them. */
+  share(other: PieceBindings): void {
+    for (let i = 0; i < other.#pieceCount; i++) this.#pieces[i] = other.#pieces[i];
+    this.#pieceCount = other.#pieceCount;
   }
 
   /** The shader's own bindings come from `values`, and so do those of pieces not yet given. */
