@@ -75,6 +75,12 @@ export interface PassContext {
     key: K,
     revision?: number,
   ): T;
+  /**
+   * Calls `ask`, unless it last did so for this `owner` and `revision` and no frame has failed since. The state that `ask`
+   * asks for is kept until it is next called, or `owner`, which is state itself, is disposed of. So a pass that uses
+   * thousands of things need not ask for each in every run.
+   */
+  hold(owner: PassState, revision: number, ask: () => void): void;
 }
 
 /** What the `run` of an `encoderPass` or an `externalPass` can ask of the graph. */

@@ -64,8 +64,10 @@ export class Context extends Runner implements RenderContext {
   declare protected bindings: PieceBindings;
   readonly #shared: Shared;
   /** What it asked the store for in its latest run, and how much so far in this one. */
-  readonly #entries: StateEntry[] = [];
+  #entries: StateEntry[] = [];
   #asked = 0;
+  /** Inside `hold`, those are the owner's, and their `recordAhead` waits until all have been asked for. */
+  #isHolding = false;
   #task!: Task;
   #named!: NamedResources;
   /** The round that has the pass's uniforms and state to itself, if one does. */
@@ -256,7 +258,39 @@ export class Context extends Runner implements RenderContext {
     }
     this.#asked++;
     this.#diversion?.usedState(entry);
-    entry.value.recordAhead?.(this.#shared.submission.prelude);
+    if (!this.#isHolding) entry.value.recordAhead?.(this.#shared.submission.prelude);
     return entry.value as T;
+  }
+
+  hold(owner: PassState, revision: number, ask: () => void): void {
+    const holding = this.#shared.states.holdingOf(owner);
+    if (holding.revision === revision) return;
+    const entries = this.#entries;
+    const asked = this.#asked;
+    const wasHolding = this.#isHolding;
+    this.#isHolding = true;
+    holding.revision = NaN;
+    this.#entries = holding.entries;
+    this.#asked = 0;
+    try {
+      ask();
+      this.#releaseState(this.#asked);
+      this.#recordAhead(holding.entries);
+      holding.revision = revision;
+    } finally {
+      this.#entries = entries;
+      this.#asked = asked;
+      this.#isHolding = wasHolding;
+    }
+  }
+
+  #recordAhead(entries: readonly StateEntry[]): void {
+    const { prelude, submitAhead } = this.#shared.submission;
+    const recording = entries.filter(({ value }) => value.recordAhead);
+    if (!recording.length) return;
+    for (const [Type, alike] of Map.groupBy(recording, ({ Type }) => Type)) {
+      Type.recordTogether?.(alike.map(({ value }) => value), submitAhead);
+    }
+    for (const { value } of recording) value.recordAhead!(prelude);
   }
 }

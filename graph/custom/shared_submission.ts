@@ -39,13 +39,16 @@ export class SharedSubmission extends Submission {
 
   /** An encoder for one GPU pass or copy that comes before all that is not yet submitted. A pass may be open meanwhile. */
   readonly prelude = (): GPUCommandEncoder => {
-    if (this.room === MOST_PASSES / 2) {
-      this.ownSubmits++;
-      this.#device.queue.submit([this.#finishPrelude()]);
-    }
+    if (this.room === MOST_PASSES / 2) this.submitAhead(this.#finishPrelude());
     this.room--;
     this.#prelude ??= this.#device.createCommandEncoder();
     return this.#prelude;
+  };
+
+  /** Submits commands at once, ahead of all that is not yet submitted. */
+  readonly submitAhead = (commands: GPUCommandBuffer): void => {
+    this.ownSubmits++;
+    this.#device.queue.submit([commands]);
   };
 
   /** Puts in commands that were recorded in an earlier frame. */

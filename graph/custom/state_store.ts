@@ -10,7 +10,11 @@ import type { PassState } from "../context.ts";
 import type { Round } from "../groups/round.ts";
 
 /** A class whose instances outlive a frame. */
-export type StateType = new (device: GPUDevice, key: never) => PassState;
+export interface StateType {
+  new (device: GPUDevice, key: never): PassState;
+  /** Does for many that are asked for in one `hold` what `recordAhead` would, where that is quicker. */
+  recordTogether?(instances: readonly PassState[], submit: (commands: GPUCommandBuffer) => void): void;
+}
 
 /** One instance, and how many passes asked for it in their latest run. */
 export interface StateEntry {
@@ -26,6 +30,13 @@ export interface StateEntry {
   holders: number;
 }
 
+/** What one instance holds of the others, for `context.hold`. */
+export interface Holding {
+  readonly entries: StateEntry[];
+  /** What they were asked for at. NaN if they have to be again regardless. */
+  revision: number;
+}
+
 /** A graph's instances, each disposed of when the last pass lets go of it. */
 export class StateStore implements Disposable {
   readonly #device: GPUDevice;
@@ -33,6 +44,7 @@ export class StateStore implements Disposable {
   readonly #current = new Map<Round | undefined, Map<StateType, Map<object, StateEntry>>>();
   /** Those, and the ones that have been replaced but still have holders. */
   readonly #all = new Set<StateEntry>();
+  readonly #holdings = new Map<PassState, Holding>();
   #released: StateEntry[] = [];
 
   constructor(device: GPUDevice) {
@@ -70,6 +82,10 @@ export class StateStore implements Disposable {
     if (entry.holders === 0) this.#released.push(entry);
   }
 
+  holdingOf(owner: PassState): Holding {
+    return this.#holdings.get(owner) ?? cached(this.#holdings, owner, () => ({ entries: [], revision: NaN }));
+  }
+
   /** Forgets a spread group that has left the graph. */
   forgetRound(round: Round): void {
     for (const entry of this.#all) entry.rounds.delete(round);
@@ -78,18 +94,23 @@ export class StateStore implements Disposable {
   /** After a frame that went wrong: the updates that were part of it have to be made again. */
   forgetUpdates(): void {
     for (const entry of this.#all) if (entry.revision !== undefined) entry.revision = NaN;
+    for (const holding of this.#holdings.values()) holding.revision = NaN;
   }
 
   /** Disposes of what nobody holds. It waits for the end of the frame, when another pass may have taken it up. */
   sweep(): void {
     if (!this.#released.length) return;
-    for (const entry of this.#released.splice(0)) {
+    // The list grows on the way, by what each instance held.
+    for (const entry of this.#released) {
       if (entry.holders || !this.#all.has(entry)) continue;
       this.#all.delete(entry);
       const byKey = this.#instances(entry.owner, entry.Type);
       if (byKey.get(entry.key) === entry) byKey.delete(entry.key);
+      for (const held of this.#holdings.get(entry.value)?.entries ?? []) this.release(held);
+      this.#holdings.delete(entry.value);
       this.#free(entry.value);
     }
+    this.#released = [];
     for (const [owner, byType] of this.#current) {
       if (byType.values().every(({ size }) => size === 0)) this.#current.delete(owner);
     }
@@ -109,6 +130,7 @@ export class StateStore implements Disposable {
     for (const { value } of this.#all) this.#free(value);
     this.#all.clear();
     this.#current.clear();
+    this.#holdings.clear();
     this.#released = [];
   }
 }

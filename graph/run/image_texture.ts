@@ -1,7 +1,7 @@
 import { countFreed } from "../../gpu/drain.ts";
 import { GraphError } from "../../gpu/error.ts";
 import { fingerprint } from "../../gpu/fingerprint.ts";
-import { formatInfo, fullMipCount, mipSide } from "../../gpu/formats.ts";
+import { formatInfo, fullMipCount } from "../../gpu/formats.ts";
 import { imageRevision } from "../../gpu/image_revision.ts";
 import { LIMIT_FIX, pastTextureLimit } from "../../gpu/limits.ts";
 import { cached } from "../../gpu/memo.ts";
@@ -9,10 +9,9 @@ import { inColorSpace, inHalfFloats, premultiplied, suitsSampling } from "../../
 import { layersOf } from "../../gpu/texels.ts";
 import type { TextureData } from "../../gpu/texture_data.ts";
 import { type TextureProperties, whyUnfit, writeTexture } from "../../gpu/write_texture.ts";
-import { mipFilter, volumeMipFilter } from "../../shaders/lib/mips.wgsl.ts";
-import { pipelineCacheOf } from "../../shaders/pipeline_cache.ts";
-import type { ShaderInfo } from "../../shaders/shader_info.ts";
 import type { ImageRequest, PassContext, PassState } from "../context.ts";
+import { ATLAS_TILES, drawMipsTogether, LONGEST_TILE_SIDE } from "./mip_atlas.ts";
+import { type MipPass, mipPassesOf } from "./mip_passes.ts";
 
 const canonical = new WeakMap<ImageRequest, ImageRequest>();
 const byImage = new WeakMap<TextureData, Map<string, ImageRequest>>();
@@ -36,70 +35,8 @@ function pixelsFor({ image, srgb, premultiply, exact }: ImageRequest): TextureDa
   return isUsable ? pixels : inHalfFloats(pixels);
 }
 
-/** The GPU pass that draws one mip of one layer. */
-interface MipPass {
-  readonly pipeline: GPURenderPipeline;
-  readonly group: GPUBindGroup;
-  readonly descriptor: GPURenderPassDescriptor;
-  /** Of a 3D texture. The shader gets it as its instance. */
-  readonly slice: number;
-}
-
-const mipPipelines = new WeakMap<GPUDevice, Map<string, GPURenderPipeline>>();
-
-const DRAW_MIP = /* wgsl */ `
-struct Texel { @builtin(position) at: vec4f, @location(0) @interpolate(flat) slice: u32 }
-@vertex fn vertex(@builtin(vertex_index) i: u32, @builtin(instance_index) slice: u32) -> Texel {
-  return Texel(vec4f(vec2f(vec2u(i & 1, i >> 1)) * 4 - 1, 0, 1), slice);
-}
-@fragment fn main(in: Texel) -> @location(0) vec4f { return shrink(vec2u(in.at.xy), in.slice); }`;
-
-function mipPipeline(device: GPUDevice, format: GPUTextureFormat, filter: ShaderInfo): GPURenderPipeline {
-  return cached(cached(mipPipelines, device, () => new Map()), `${format} ${filter.source}`, () => {
-    const cache = pipelineCacheOf(device);
-    const shader = { name: "image mips", include: [filter], source: DRAW_MIP };
-    const targets = { colors: [format], depthReadOnly: false, samples: 1 };
-    return cache.pipeline(shader, cache.program(shader), { targets }).object as GPURenderPipeline;
-  });
-}
-
-function volumeMipPassesOf(device: GPUDevice, texture: GPUTexture): MipPass[] {
-  const pipeline = mipPipeline(device, texture.format, volumeMipFilter);
-  const { layout } = pipelineCacheOf(device).layout(volumeMipFilter.bindings!);
-  const viewOf = (baseMipLevel: number) => texture.createView({ baseMipLevel, mipLevelCount: 1 });
-  const passes: MipPass[] = [];
-  for (let mip = 1; mip < texture.mipLevelCount; mip++) {
-    const group = device.createBindGroup({ layout, entries: [{ binding: 0, resource: viewOf(mip - 1) }] });
-    const view = viewOf(mip);
-    for (let slice = 0; slice < mipSide(texture.depthOrArrayLayers, mip); slice++) {
-      const attachment = { view, depthSlice: slice, loadOp: "clear", storeOp: "store" } as const;
-      passes.push({ pipeline, group, slice, descriptor: { colorAttachments: [attachment] } });
-    }
-  }
-  return passes;
-}
-
-function mipPassesOf(device: GPUDevice, texture: GPUTexture, cube: boolean): MipPass[] {
-  if (texture.dimension === "3d") return volumeMipPassesOf(device, texture);
-  const cache = pipelineCacheOf(device);
-  const filter = mipFilter({ cube, oneTap: false });
-  const pipeline = mipPipeline(device, texture.format, filter);
-  const { layout } = cache.layout(filter.bindings!);
-  const sampler = cache.sampler("nearest");
-
-  const passes: MipPass[] = [];
-  for (let layer = 0; layer < texture.depthOrArrayLayers; layer++) {
-    const viewOf = (baseMipLevel: number, dimension: GPUTextureViewDimension) =>
-      texture.createView({ dimension, baseMipLevel, mipLevelCount: 1, baseArrayLayer: layer, arrayLayerCount: 1 });
-    for (let mip = 1; mip < texture.mipLevelCount; mip++) {
-      const entries = [viewOf(mip - 1, "2d-array"), sampler].map((resource, binding) => ({ binding, resource }));
-      const attachment = { view: viewOf(mip, "2d"), loadOp: "clear", storeOp: "store" } as const;
-      const group = device.createBindGroup({ layout, entries });
-      passes.push({ pipeline, group, slice: 0, descriptor: { colorAttachments: [attachment] } });
-    }
-  }
-  return passes;
-}
+/** From so many alike, images get their mips together. */
+const LEAST_TILES = 8;
 
 /** What `imageView` keeps: an image on the GPU, with mips. */
 export class ImageTexture implements PassState {
@@ -109,7 +46,10 @@ export class ImageTexture implements PassState {
   #texture: GPUTexture | undefined;
   /** Tells apart the textures that its image may need over time. */
   #kind = "";
-  #mipPasses: MipPass[] = [];
+  /** How its mips are drawn, if they are. A small 2D image may share an atlas with others of its kind. */
+  #mips: "none" | "tile" | "layers" | "cube" = "none";
+  /** Made when they are first needed. */
+  #mipPasses: MipPass[] | undefined;
   #mipsAreStale = false;
   /** Of the pixels that it holds. The first upload takes none, as most images have no second. */
   #fingerprint: string | undefined;
@@ -155,7 +95,10 @@ export class ImageTexture implements PassState {
 
   #create(properties: TextureProperties, dimension: GPUTextureViewDimension, drawsMips: boolean): void {
     const { format, width, height, depthOrArrayLayers, mipLevelCount } = properties;
-    const { TEXTURE_BINDING, COPY_DST, RENDER_ATTACHMENT } = GPUTextureUsage;
+    const { TEXTURE_BINDING, COPY_SRC, COPY_DST, RENDER_ATTACHMENT } = GPUTextureUsage;
+    if (!drawsMips || mipLevelCount === 1) this.#mips = "none";
+    else if (dimension === "2d" && Math.max(width, height) <= LONGEST_TILE_SIDE) this.#mips = "tile";
+    else this.#mips = dimension.startsWith("cube") ? "cube" : "layers";
     if (this.#texture) {
       this.#texture.destroy();
       countFreed(this.#device);
@@ -166,17 +109,28 @@ export class ImageTexture implements PassState {
       dimension: dimension === "3d" ? "3d" : "2d",
       size: [width, height, depthOrArrayLayers],
       mipLevelCount,
-      usage: TEXTURE_BINDING | COPY_DST | (drawsMips ? RENDER_ATTACHMENT : 0),
+      usage: TEXTURE_BINDING | COPY_DST | (drawsMips ? RENDER_ATTACHMENT : 0) | (this.#mips === "tile" ? COPY_SRC : 0),
     });
     this.view = this.#texture.createView({ dimension });
-    this.#mipPasses = drawsMips && mipLevelCount > 1
-      ? mipPassesOf(this.#device, this.#texture, dimension.startsWith("cube"))
-      : [];
+    this.#mipPasses = undefined;
+  }
+
+  /** Draws the mips of those among some images that are new, small, and one of many alike. */
+  static recordTogether(images: readonly ImageTexture[], submit: (commands: GPUCommandBuffer) => void): void {
+    const tiles = images.filter((image) => image.#mipsAreStale && image.#mips === "tile");
+    for (const alike of Map.groupBy(new Set(tiles), (image) => image.#kind).values()) {
+      for (let first = 0; alike.length - first >= LEAST_TILES; first += ATLAS_TILES) {
+        const together = alike.slice(first, first + ATLAS_TILES);
+        drawMipsTogether(alike[0].#device, together.map((image) => image.#texture!), submit);
+        for (const image of together) image.#mipsAreStale = false;
+      }
+    }
   }
 
   /** Records the mips of new pixels, ahead of the frame's passes. */
   recordAhead(encoder: () => GPUCommandEncoder): void {
-    if (!this.#mipsAreStale) return;
+    if (!this.#mipsAreStale || this.#mips === "none") return;
+    this.#mipPasses ??= mipPassesOf(this.#device, this.#texture!, this.#mips === "cube");
     for (const { pipeline, group, descriptor, slice } of this.#mipPasses) {
       const pass = encoder().beginRenderPass(descriptor);
       pass.setPipeline(pipeline);

@@ -15,13 +15,12 @@ fn density(low: vec2f, high: vec2f) -> f32 {
 
 const ANY_SIZE = /* wgsl */ `
 // Along an odd side a texel covers parts of three. They are summed as differences from the first, so that a flat colour
-// stays exactly what it is.
-fn shrink(texel: vec2u, layer: u32) -> vec4f {
-  let size = textureDimensions(above);
+// stays exactly what it is. The image is the tile that has this corner and size.
+fn shrink_tile(texel: vec2u, layer: u32, corner: vec2u, size: vec2u) -> vec4f {
   let below = max(size / 2, vec2u(1));
   let start = texel * size; // in units of 1 / below texels, which keeps the edges whole
   let end = start + size;
-  let first = textureLoad(above, start / below, layer, 0);
+  let first = textureLoad(above, corner + start / below, layer, 0);
   var sum = vec4f();
   var total = 0.0;
   for (var y = start.y / below.y; y * below.y < end.y; y++) {
@@ -31,12 +30,14 @@ fn shrink(texel: vec2u, layer: u32) -> vec4f {
       let high = min(end, (at + 1) * below);
       var weight = f32((high.x - low.x) * (high.y - low.y));
       if (CUBE) { weight *= density(vec2f(low) / vec2f(size * below), vec2f(high) / vec2f(size * below)); }
-      sum += (textureLoad(above, at, layer, 0) - first) * weight;
+      sum += (textureLoad(above, corner + at, layer, 0) - first) * weight;
       total += weight;
     }
   }
   return first + sum / total;
-}`;
+}
+
+fn shrink(texel: vec2u, layer: u32) -> vec4f { return shrink_tile(texel, layer, vec2u(), textureDimensions(above)); }`;
 
 const ONE_TAP = /* wgsl */ `
 // One bilinear tap amid four texels. On a cube it leans toward the face's centre, where texels are larger.
