@@ -11,4 +11,12 @@ export const LARGE = {
   share: 1 / 8,
   /** From so many draws, a pass culls them all in one loop. */
   draws: 256,
+  /** It then replays them in chunks of so many. */
+  chunk: 512,
+  /** The fewest draws in view that are worth a bundle. */
+  bundle: 48,
+  /** For how many runs of its pass a chunk has to stay the same before it is recorded. */
+  stillRuns: 3,
+  /** So many meshes with buffers of their own are packed into shared ones. */
+  meshes: 64,
 };

@@ -233,7 +233,7 @@ export function mesh(options: MeshOptions): Mesh {
 }
 
 /** The edges of a mesh's triangles, each once, as a line list. */
-export function edgesOf({ indices, vertices }: Mesh): Uint32Array<ArrayBuffer> {
+export function edgesOf({ indices, vertices }: Pick<Mesh, "indices" | "vertices">): Uint32Array<ArrayBuffer> {
   const count = vertices.length / STRIDE;
   const keys = new Float64Array(indices.length);
   for (let i = 0; i < keys.length; i++) {

@@ -50,6 +50,21 @@ function stepsOf({ glass, states }: ShaderRequest, { mesh }: Batch): number[] | 
   return showsBothSides(states, mesh) ? [CONDITIONS.backFaces, CONDITIONS.frontFaces] : undefined;
 }
 
+/** The shaders of one request, by their conditions. Draws that differ only in their mesh share them. */
+class Shaders {
+  readonly #request: ShaderRequest;
+  readonly #known: MaterialShader[] = [];
+
+  constructor(request: ShaderRequest) {
+    this.#request = request;
+  }
+
+  under(conditions: number): MaterialShader {
+    this.#known[conditions] ??= materialShader(underConditions(this.#request, conditions));
+    return this.#known[conditions];
+  }
+}
+
 /** How one pass draws one batch. It is worked out whether or not any of the batch is in view. */
 export class BatchDraw {
   readonly batch: Batch;
@@ -71,8 +86,9 @@ export class BatchDraw {
   readonly wireframe: boolean;
   /** Whether its vertices stay within the mesh's bounds. */
   readonly bounded: boolean;
-  readonly #request: ShaderRequest;
-  readonly #shaders: MaterialShader[] = [];
+  /** Whether it can draw from a pack as a whole. A user's own vertex stage would see that in `vertex_index`. */
+  readonly takesPacks: boolean;
+  readonly shaders: Shaders;
 
   constructor(batch: Batch, setup: ScenePassSetup, { override, lighting, conditions }: DrawSettings) {
     const { mesh, variant } = batch;
@@ -80,19 +96,24 @@ export class BatchDraw {
     const light = lightingOf(override.material ?? variant, setup, lighting);
     const environment = light?.environment;
     const states = statesFor(batch, setup, override);
-    this.#request = requestOf(setup, { mesh, materials, states, chain: light?.chain, environment });
+    const request = requestOf(setup, { mesh, materials, states, chain: light?.chain, environment });
 
     this.batch = batch;
     this.absent = !light || !leavesMark(states, setup);
     this.environment = environment;
     this.coverage = setup.targets.length ? coverageOf(states) : "depth";
     this.sorted = blends(variant.states) || blends(states);
-    this.steps = stepsOf(this.#request, batch);
-    this.refracts = this.#request.glass === "refracting";
+    this.steps = stepsOf(request, batch);
+    this.refracts = request.glass === "refracting";
     this.wireframe = states.rasterizer === "wireframe";
     this.bounded = variant.program.bounded && (override.material?.program.bounded ?? true) && !mesh.gpuVertices;
+    const hasOwnStage = [variant, override.material].some((each) =>
+      each && "shader" in each.program && !each.program.bounded
+    );
+    this.takesPacks = !hasOwnStage && !this.steps && !this.wireframe;
+    this.shaders = new Shaders(request);
 
-    const bindings = this.absent ? [] : this.#materialShader(conditions).bindings;
+    const bindings = this.absent ? [] : this.shaders.under(conditions).bindings;
     const found = bindings.map((use) => findSource(use, { setup, materials, environment }));
     const read = found.filter(({ source }) => source.from !== "writes").map(({ value }) => value);
     this.sources = found.map(({ source }) => source);
@@ -114,13 +135,13 @@ export class BatchDraw {
     return outputs.some(([name]) => name === "velocity") ? [now, now.previous()] : [now];
   }
 
-  #materialShader(conditions: number): MaterialShader {
-    this.#shaders[conditions] ??= materialShader(underConditions(this.#request, conditions));
-    return this.#shaders[conditions];
+  /** The same draw of another batch, whose variant has the same key and whose mesh has the same traits. */
+  of(batch: Batch): BatchDraw {
+    return Object.assign(Object.create(BatchDraw.prototype), this, { batch });
   }
 
   /** Its shader under some {@linkcode CONDITIONS}. */
   shader(conditions: number): ShaderInfo {
-    return (this.#shaders[conditions] ?? this.#materialShader(conditions)).shader;
+    return this.shaders.under(conditions).shader;
   }
 }

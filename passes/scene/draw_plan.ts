@@ -9,6 +9,7 @@ import type { Coverage, Reads } from "../../graph/passes.ts";
 import type { Buffer, Handle } from "../../graph/resources.ts";
 import { ChangeWatch } from "../../scene/change_watch.ts";
 import { isGraphResource, resourceKey } from "../../scene/graph_resource.ts";
+import { LARGE } from "../../scene/large.ts";
 import { materialState } from "../../scene/materials/material.ts";
 import { isGpuObject } from "../../scene/materials/values.ts";
 import { ObjectHandle } from "../../scene/object_handle.ts";
@@ -70,6 +71,8 @@ export class DrawPlan {
   readonly #optionsWatch = new ChangeWatch();
   readonly #selectionWatch = new ChangeWatch();
   #known = new WeakMap<Batch, { readonly traits: string; readonly draw: BatchDraw }>();
+  /** The latest that was worked out. The next batch often differs from its own in nothing that a draw goes by. */
+  #latest: { readonly traits: string; readonly draw: BatchDraw } | undefined;
   #optionsRevision = 0;
   #wasPlain = false;
   #failure: { readonly error: unknown } | undefined;
@@ -170,6 +173,7 @@ export class DrawPlan {
     this.chain = targets.length && lighting.length !== 0 ? chainOf(lighting) : undefined;
     this.lighting = this.chain ? [...lighting] : [];
     this.#known = new WeakMap();
+    this.#latest = undefined;
     this.#optionsRevision++;
   };
 
@@ -202,10 +206,21 @@ export class DrawPlan {
     const traits = traitsOf(batch);
     const known = this.#known.get(batch);
     if (known?.traits === traits) return known.draw;
-    const conditions = this.tables.lights.sunOnly ? CONDITIONS.sunOnly : 0;
-    const draw = new BatchDraw(batch, this.setup, { override: this.override, lighting: this.chain, conditions });
-    this.#known.set(batch, { traits, draw });
+    const draw = this.#drawLikeLatest(batch, traits) ?? this.#newDraw(batch);
+    this.#latest = { traits, draw };
+    this.#known.set(batch, this.#latest);
     return draw;
+  }
+
+  #drawLikeLatest(batch: Batch, traits: string): BatchDraw | undefined {
+    const latest = this.#latest;
+    const isAlike = latest?.traits === traits && latest.draw.batch.variant.key === batch.variant.key;
+    return isAlike && this.tables.batches.all.size >= LARGE.draws ? latest.draw.of(batch) : undefined;
+  }
+
+  #newDraw(batch: Batch): BatchDraw {
+    const conditions = this.tables.lights.sunOnly ? CONDITIONS.sunOnly : 0;
+    return new BatchDraw(batch, this.setup, { override: this.override, lighting: this.chain, conditions });
   }
 
   #materialsOf({ variant }: Batch): Materials {
@@ -249,6 +264,7 @@ export class DrawPlan {
       this.draws.some(({ batch }) => hasUsersCode(batch));
     this.hasSorted = this.draws.some(({ sorted }) => sorted);
     this.reads = this.#gatherReads();
+    this.#latest = undefined;
   };
 
   /** What it is given is read even while no material uses it, so that an edit seldom takes another plan. */

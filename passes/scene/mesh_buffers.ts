@@ -18,6 +18,8 @@ export class MeshBuffers implements PassState {
   readonly #mesh: MeshState;
   /** Set for a deformable mesh. */
   rigBuffer: GPUBuffer | undefined;
+  /** Tells it from a mesh in a pack. */
+  readonly pack: undefined;
   #vertices: GPUBuffer | undefined;
   #indices: GPUBuffer | undefined;
   #indexFormat: GPUIndexFormat = "uint16";
@@ -79,6 +81,11 @@ export class MeshBuffers implements PassState {
     new Uint8Array(buffer.getMappedRange()).set(bytes);
     buffer.unmap();
     return buffer;
+  }
+
+  /** Sets a vertex buffer to its own vertices. */
+  bindVertices(pass: DrawEncoder, slot: number): void {
+    pass.setVertexBuffer(slot, this.vertices);
   }
 
   /** Sets vertex buffer 0 and the indices of its triangles or of their edges, and says how many there are. */

@@ -1,23 +1,26 @@
 import { imageView } from "../../graph/run/image_texture.ts";
 import type { PassContext, PassState } from "../../graph/context.ts";
-import type { BoundImage } from "../../scene/materials/values.ts";
+import { type BoundImage, imageEditCount } from "../../scene/materials/values.ts";
 import type { Mesh } from "../../scene/mesh.ts";
 import { MeshBuffers } from "./mesh_buffers.ts";
+import { isPackable, PackBuffers, type PackedMesh } from "./mesh_packs.ts";
 import type { SceneTables } from "./scene_tables.ts";
 
 /**
  * Keeps all of a scene's meshes and maps on the GPU, in view or not, so that nothing is uploaded again as the camera
- * turns. The first pass of each frame asks the graph for them, and the others look them up here.
+ * turns. It asks the graph for them only after the scene's structure or an image has changed, and passes look them up here.
  */
 export class Residency implements PassState {
-  readonly meshes = new Map<Mesh, MeshBuffers>();
-  readonly views = new Map<BoundImage, GPUTextureView>();
+  readonly meshes = new Map<Mesh, MeshBuffers | PackedMesh>();
+  views = new Map<BoundImage, GPUTextureView>();
+  /** Counts the images that have come to lie in another texture. */
+  viewRevision = 0;
   readonly #tables: SceneTables;
   #frame = -1;
 
   static of(context: PassContext, tables: SceneTables): Residency {
     const residency = context.state(Residency, tables);
-    if (residency.#frame !== context.frame) residency.#ask(context);
+    if (residency.#frame !== context.frame) residency.#update(context);
     return residency;
   }
 
@@ -25,17 +28,38 @@ export class Residency implements PassState {
     this.#tables = tables;
   }
 
-  #ask(context: PassContext): void {
-    const { meshes, views } = this;
+  #update(context: PassContext): void {
+    context.hold(this, this.#tables.structureRevision + imageEditCount(), () => {
+      this.#askForMeshes(context);
+      this.#askForMaps(context);
+    });
+    this.#frame = context.frame;
+  }
+
+  #askForMeshes(context: PassContext): void {
+    const { meshes } = this;
     meshes.clear();
-    if (views.size) views.clear();
-    for (const { mesh, variant: { images } } of this.#tables.batches.all) {
-      if (!meshes.has(mesh)) meshes.set(mesh, MeshBuffers.of(context, mesh));
-      for (let i = 0; i < images.length; i++) {
-        if (!views.has(images[i])) views.set(images[i], imageView(context, images[i]));
+    for (const pack of this.#tables.meshPacks) {
+      for (const packed of context.state(PackBuffers, pack, 0).meshes) {
+        if (isPackable(packed.mesh)) meshes.set(packed.mesh, packed);
       }
     }
-    this.#frame = context.frame;
+    for (const { mesh } of this.#tables.batches.all) {
+      if (!meshes.has(mesh)) meshes.set(mesh, MeshBuffers.of(context, mesh));
+    }
+  }
+
+  #askForMaps(context: PassContext): void {
+    const views = new Map<BoundImage, GPUTextureView>();
+    for (const { variant: { images } } of this.#tables.batches.all) {
+      for (let i = 0; i < images.length; i++) {
+        if (views.has(images[i])) continue;
+        const view = imageView(context, images[i]);
+        if ((this.views.get(images[i]) ?? view) !== view) this.viewRevision++;
+        views.set(images[i], view);
+      }
+    }
+    this.views = views;
   }
 
   [Symbol.dispose](): void {}

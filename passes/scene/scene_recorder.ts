@@ -1,8 +1,10 @@
+import type { DrawEncoder } from "../../graph/bundle/command_list.ts";
 import { imageView } from "../../graph/run/image_texture.ts";
 import type { PassState, RenderContext, Values } from "../../graph/context.ts";
 import { fixedValues } from "../../graph/custom/fixed_values.ts";
 import type { Buffer } from "../../graph/resources.ts";
 import { resourceKey } from "../../scene/graph_resource.ts";
+import { LARGE } from "../../scene/large.ts";
 import { sceneData, sceneMotion } from "../../scene/materials/scene_data.wgsl.ts";
 import { opaqueDepth, pictureBehind } from "../../scene/materials/shader/glass.wgsl.ts";
 import { BoundImage, imageFor, isImage } from "../../scene/materials/values.ts";
@@ -17,12 +19,15 @@ import type { Source } from "./binding_sources.ts";
 import type { Placement } from "./deformation.ts";
 import { DrawList } from "./draw_list.ts";
 import type { DrawPlan } from "./draw_plan.ts";
-import { environmentTextures, environmentUniform } from "./environment.ts";
-import { LastFrame } from "./last_frame.ts";
+import { addSettings, environmentTextures, environmentUniform } from "./environment.ts";
+import { LastFrame, type MeshVertices } from "./last_frame.ts";
 import { chainValues } from "./lighting.ts";
 import { gpuVerticesKey, type MeshBuffers } from "./mesh_buffers.ts";
+import type { PackBuffers, PackedMesh } from "./mesh_packs.ts";
 import { Placeholder } from "./placeholder.ts";
+import { Replay } from "./replay.ts";
 import { Residency } from "./residency.ts";
+import type { Run } from "./run.ts";
 import { CONDITIONS } from "./shader_request.ts";
 import { refractionUniform, viewUniform } from "./view_uniform.ts";
 
@@ -35,7 +40,8 @@ const NO_VALUES = {};
 
 /** All that one run of a pass works with. */
 interface Frame {
-  readonly pass: GPURenderPassEncoder;
+  /** The pass, or a bundle for it. */
+  readonly pass: DrawEncoder;
   readonly context: RenderContext;
   readonly resources: Readonly<Record<string, unknown>>;
   readonly view: View;
@@ -54,6 +60,27 @@ interface SceneValues {
   readonly values: Values<Bindings>;
 }
 
+/** What a pass that writes velocity has to remember of its draws, in view or not. */
+interface Remembered {
+  readonly draws: readonly BatchDraw[];
+  readonly vertices: MeshVertices;
+  /** Those that deform, or whose materials look at the last frame's values. */
+  readonly changing: readonly BatchDraw[];
+}
+
+function rememberedOf(draws: readonly BatchDraw[]): Remembered {
+  return {
+    draws,
+    vertices: new Map(draws.map(({ batch: { mesh } }) => [mesh, gpuVerticesKey(mesh) ?? mesh.vertices])),
+    changing: draws.filter(({ batch, sources }) => batch.mesh.rig || sources.some(({ lastFrame }) => lastFrame)),
+  };
+}
+
+/** What all views in one run of a pass share. */
+interface PassRun extends Pick<Frame, "context" | "resources" | "residency"> {
+  readonly pass: GPURenderPassEncoder;
+}
+
 /** Records the draws of one pass, in one graph. */
 export class SceneRecorder implements PassState {
   readonly #plan: DrawPlan;
@@ -62,6 +89,8 @@ export class SceneRecorder implements PassState {
   #tried = new WeakSet<BatchDraw>();
   #allTried: readonly BatchDraw[] | undefined;
   #sceneValues: SceneValues | undefined;
+  #remembered: Remembered | undefined;
+  #replay: Replay | undefined;
 
   /** The revision never changes, and has the graph call `revise` after each frame that fails. */
   static of(context: RenderContext, plan: DrawPlan): SceneRecorder {
@@ -81,15 +110,15 @@ export class SceneRecorder implements PassState {
     const plan = this.#plan;
     const { camera, views } = plan.setup.options;
     const residency = Residency.of(context, plan.tables);
-    if (!views) return this.#recordView({ pass, resources, context, residency }, camera.view(context.size));
+    if (!views) return this.#recordView({ pass, resources, context, residency }, camera.view(context.size), 0);
     const listed = context.preparing ? [camera.view(context.size)] : now(views);
-    for (const view of listed) this.#recordView({ pass, resources, context, residency }, view);
+    listed.forEach((view, index) => this.#recordView({ pass, resources, context, residency }, view, index));
   }
 
-  #recordView({ pass, resources, context, residency }: Omit<Frame, "view" | "last" | "conditions">, view: View): void {
+  #recordView({ pass, resources, context, residency }: PassRun, view: View, index: number): void {
     const plan = this.#plan;
     const { tables } = plan;
-    const { camera, optimize = true } = plan.setup.options;
+    const { camera, views, optimize = true } = plan.setup.options;
     const frame: Frame = {
       pass,
       context,
@@ -103,10 +132,15 @@ export class SceneRecorder implements PassState {
     if (context.preparing) return this.#useEveryShader(frame);
     const list = this.#list;
     list.fill(plan, view, optimize && !tables.scene.gpuTransforms);
-    if (frame.last) this.#bindMotion(frame, frame.last);
+    const hasSameMeshes = !frame.last || this.#bindMotion(frame, frame.last);
     const hasUntried = this.#allTried !== plan.draws;
     if (list.count || hasUntried) this.#bindScene(frame);
-    if (list.count) this.#drawRuns(frame, optimize);
+    if (list.count && (camera.viewport || views)) {
+      pass.setViewport(...view.viewport, 0, 1);
+      pass.setScissorRect(...view.viewport);
+    }
+    if (plan.draws.length >= LARGE.draws && optimize && hasSameMeshes) this.#replayRuns(pass, frame, index);
+    else if (list.count) this.#drawRuns(frame, 0, list.runs.length);
     if (hasUntried) this.#tryShaders(frame);
   }
 
@@ -138,7 +172,8 @@ export class SceneRecorder implements PassState {
     return refractionUniform(view, { awaitsSky: behind!.lacksSky || context.underneath, hasNeighbours: !!views });
   }
 
-  #bindMotion(frame: Frame, last: LastFrame): void {
+  /** Says whether the last frame drew the same meshes from the same vertices. */
+  #bindMotion(frame: Frame, last: LastFrame): boolean {
     const { context, view } = frame;
     const { draws, reads, transforms } = this.#plan;
     const lastView = last.exchange(`view into ${this.#plan.setup.depth.resource.name}`, view) ?? view;
@@ -153,12 +188,13 @@ export class SceneRecorder implements PassState {
     context.bind(sceneMotion, unchecked(values));
 
     // What is out of view has to be remembered too, for when it comes in.
-    for (const draw of draws) {
-      this.#lastVertices(last, draw);
+    if (this.#remembered?.draws !== draws) this.#remembered = rememberedOf(draws);
+    for (const draw of this.#remembered.changing) {
       const { mesh, slots, count } = draw.batch;
       for (let i = 0; mesh.rig && i < count; i++) this.#lastPlacement(last, slots[i]);
       for (const source of draw.sources) if (source.lastFrame) this.#valueOf(frame, draw, source);
     }
+    return last.noteVertices(this.#remembered.vertices);
   }
 
   /** For `graph.prepare()`: also the shaders of what is hidden or out of view, and those for any other lights. */
@@ -187,45 +223,79 @@ export class SceneRecorder implements PassState {
     this.#allTried = draws;
   }
 
-  #drawRuns(frame: Frame, instanced: boolean): void {
-    const { pass, context, view, residency, last, conditions } = frame;
-    const { runs, slots, count } = this.#list;
-    const { camera, views } = this.#plan.setup.options;
-    if (camera.viewport || views) {
-      pass.setViewport(...view.viewport, 0, 1);
-      pass.setScissorRect(...view.viewport);
-    }
-    const instances = context.upload(slots.subarray(0, count));
+  #replayRuns(pass: GPURenderPassEncoder, frame: Frame, index: number): void {
+    const { context, view, residency, conditions } = frame;
+    const { draws, override, environments } = this.#plan;
+    const dependsOn: unknown[] = [
+      residency.viewRevision,
+      conditions,
+      view.mirrored,
+      view.reversedDepth,
+      override.material,
+    ];
+    for (const environment of environments) addSettings(dependsOn, environment);
+    if (environments.some(({ box }) => box)) dependsOn.push(...view.origin);
+    this.#replay ??= new Replay();
+    this.#replay.draw(pass, context, {
+      index,
+      draws,
+      list: this.#list,
+      dependsOn,
+      drawRuns: (encoder, start, end) => this.#drawRuns({ ...frame, pass: encoder }, start, end),
+    });
+  }
+
+  /** Draws the list's runs from `start` up to `end`. */
+  #drawRuns(frame: Frame, start: number, end: number): void {
+    const { pass, context, residency, last, conditions } = frame;
+    const { runs, slots } = this.#list;
+    const { optimize: instanced = true } = this.#plan.setup.options;
+    const base = runs[start].first;
+    const instances = context.upload(slots.subarray(base, runs[end - 1].first + runs[end - 1].count));
     pass.setVertexBuffer(1, instances.buffer, instances.offset);
 
     let inUse: BatchDraw | undefined;
-    for (let i = 0; i < runs.length; i++) {
+    let boundPack: PackBuffers | undefined;
+    let boundDraw: BatchDraw | undefined;
+    let indices = 0;
+    for (let i = start; i < end; i++) {
       const { draw, first, count } = runs[i];
       const mesh = residency.meshes.get(draw.batch.mesh)!;
-      const indices = mesh.bind(pass, context, draw.wireframe);
-      const isDeformed = !!draw.batch.mesh.rig;
-      if (last && !isDeformed) this.#bindLastVertices(frame, draw, mesh);
+      if (!draw.steps && !(inUse && sharesState(inUse, draw, conditions))) this.#use(frame, draw, 0);
+      inUse = draw.steps ? undefined : draw;
 
-      if (draw.steps) {
-        for (let k = 0; k < count; k++) {
-          if (isDeformed) this.#bindDeformed(frame, slots[first + k]);
-          for (const step of draw.steps) {
-            this.#use(frame, draw, step);
-            pass.drawIndexed(indices, 1, 0, 0, first + k);
-          }
-        }
-        inUse = undefined;
+      if (mesh.pack && draw.takesPacks && instanced) {
+        if (mesh.pack !== boundPack) mesh.pack.bind(pass, !!last);
+        boundPack = mesh.pack;
+        boundDraw = undefined;
+        pass.drawIndexed(mesh.indexCount, count, mesh.firstIndex, mesh.baseVertex, first - base);
         continue;
       }
-      if (!inUse || !sharesState(inUse, draw, conditions)) this.#use(frame, draw, 0);
-      inUse = draw;
-      if (instanced && !isDeformed) {
-        pass.drawIndexed(indices, count, 0, 0, first);
+      const isDeformed = !!draw.batch.mesh.rig;
+      if (boundDraw?.batch.mesh !== draw.batch.mesh || boundDraw.wireframe !== draw.wireframe) {
+        indices = mesh.bind(pass, context, draw.wireframe);
+        if (last && !isDeformed) this.#bindLastVertices(frame, draw, mesh);
+      }
+      boundPack = undefined;
+      boundDraw = draw;
+      if (instanced && !isDeformed && !draw.steps) pass.drawIndexed(indices, count, 0, 0, first - base);
+      else this.#drawEach(frame, runs[i], { indices, base });
+    }
+  }
+
+  /** Draws a run's objects one by one. `base` is the first of the list's slots that was uploaded. */
+  #drawEach(frame: Frame, { draw, first, count }: Run, { indices, base }: { indices: number; base: number }): void {
+    const { pass } = frame;
+    const { steps, batch: { mesh } } = draw;
+    for (let at = first; at < first + count; at++) {
+      if (mesh.rig) this.#bindDeformed(frame, this.#list.slots[at]);
+      if (!steps) {
+        pass.drawIndexed(indices, 1, 0, 0, at - base);
         continue;
       }
-      for (let k = first; k < first + count; k++) {
-        if (isDeformed) this.#bindDeformed(frame, slots[k]);
-        pass.drawIndexed(indices, 1, 0, 0, k);
+      for (const step of steps) {
+        this.#use(frame, draw, step);
+        pass.drawIndexed(indices, 1, 0, 0, at - base);
       }
     }
   }
@@ -247,21 +317,16 @@ export class SceneRecorder implements PassState {
     pass.setVertexBuffer(2, before ? context.buffer(vertices.previous()) : buffer, before?.offset ?? offset);
   }
 
-  /** What a draw's mesh was drawn from in the last frame: an array, or the key of a buffer. */
-  #lastVertices(last: LastFrame, { batch: { mesh } }: BatchDraw): Float32Array | string | undefined {
-    return last.exchange(mesh, gpuVerticesKey(mesh) ?? mesh.vertices);
-  }
-
-  #bindLastVertices({ pass, context, last }: Frame, draw: BatchDraw, buffers: MeshBuffers): void {
+  #bindLastVertices({ pass, context, last }: Frame, draw: BatchDraw, buffers: MeshBuffers | PackedMesh): void {
     const { gpuVertices, vertices } = draw.batch.mesh;
-    const before = this.#lastVertices(last!, draw);
+    const before = last!.verticesOf(draw.batch.mesh);
     if (gpuVertices) {
       const hasHistory = before === gpuVerticesKey(draw.batch.mesh);
       pass.setVertexBuffer(2, context.buffer(hasHistory ? (gpuVertices as Buffer).previous() : gpuVertices as Buffer));
     } else if (before instanceof Float32Array && before !== vertices && before.length === vertices.length) {
       const { buffer, offset } = context.upload(before);
       pass.setVertexBuffer(2, buffer, offset);
-    } else pass.setVertexBuffer(2, buffers.vertices);
+    } else buffers.bindVertices(pass, 2);
   }
 
   #use(frame: Frame, draw: BatchDraw, step: number): void {
@@ -306,6 +371,8 @@ function orientationOf({ batch }: BatchDraw, view: View): Orientation {
 
 /** Whether one draw can follow another with the same pipeline and bindings. */
 function sharesState(a: BatchDraw, b: BatchDraw, conditions: number): boolean {
-  return a.batch.flipped === b.batch.flipped && a.shader(conditions) === b.shader(conditions) &&
+  if (a.batch.flipped !== b.batch.flipped) return false;
+  if (a.shaders === b.shaders) return true;
+  return a.shader(conditions) === b.shader(conditions) &&
     a.environment === b.environment && (!a.sources.length || a.batch.variant.key === b.batch.variant.key);
 }

@@ -14,6 +14,7 @@ import { Batches } from "./batches.ts";
 import type { CullingTree } from "./culling_tree.ts";
 import { Deformation } from "./deformation.ts";
 import { MaterialTable } from "./material_table.ts";
+import { type MeshPack, repack } from "./mesh_packs.ts";
 import { SceneTree } from "./scene_tree.ts";
 
 /** A scene's data as buffers of the graph, under the names that `sceneData` gives them. Any pass may read them. */
@@ -64,6 +65,7 @@ export class SceneTables {
   /** The revision of the contents that it has taken up. */
   #revision = 0;
   #tree: SceneTree | undefined;
+  #packs: { readonly structureRevision: number; readonly all: readonly MeshPack[] } = { structureRevision: 0, all: [] };
   #images = { edits: -1, structureRevision: -1, revision: 0 };
 
   static of(scene: Scene): SceneTables {
@@ -124,6 +126,15 @@ export class SceneTables {
     }
     if (contents.transforms.hasRemainders) this.#takeRemainders();
     this.#revision = contents.revision;
+  }
+
+  /** Which of its meshes share buffers. */
+  get meshPacks(): readonly MeshPack[] {
+    const { structureRevision } = this;
+    if (structureRevision !== this.#packs.structureRevision) {
+      this.#packs = { structureRevision, all: repack(this.#packs.all, this.batches) };
+    }
+    return this.#packs.all;
   }
 
   /** For one culling of a large scene: a tree of the objects that it shows, unless too many of them move. */

@@ -5,7 +5,7 @@ import { DrawPlan } from "../../passes/scene/draw_plan.ts";
 import type { ScenePassSetup } from "../../passes/scene/options.ts";
 import { MoveLog } from "../../scene/move_log.ts";
 import { gpuTest } from "../../testing/mod.ts";
-import { AS_IF_LARGE, callsTo, QUAD, random, stage, withSizes } from "./stage.ts";
+import { AS_IF_LARGE, bytesImage, callsTo, cubeOf, QUAD, random, stage, withSizes } from "./stage.ts";
 
 const NEVER_LARGE = { objects: Infinity, draws: Infinity };
 
@@ -90,4 +90,80 @@ gpuTest("far-flung movers of a large scene are uploaded in one write for each ta
   const [got, expected] = await Promise.all([graph.shot(), fresh.shot()]);
   assertEquals(got.floats, expected.floats);
   assertEquals([got.at(16, 16)[0], got.at(8, 24)[0], got.at(8, 8)[0]], [1, 1, 0]);
+});
+
+function triangleMesh(next: () => number): pg.Mesh {
+  const positions = [-0.3, -0.3, 0, 0.3, -0.3, 0, 0, 0.3, 0].map((x) => x + 0.1 * next());
+  return pg.mesh({ positions, uvs: [0, 0, 1, 0, 0, 1] });
+}
+
+gpuTest("many different meshes share buffers and are replayed, and give the pixels of plain draws", async (device) => {
+  const next = random(5), scene = new pg.Scene({ ambient: [1, 1, 1] });
+  const maps = [0, 1, 2].map((i) => ({ ...bytesImage(1, 80 * i, 255, 90, 255) }));
+  const numbered = pg.shaderInfo({
+    include: [pg.sceneData],
+    bindings: { params: { uniform: { scale: "f32" } } },
+    source: `
+      @vertex fn vertex(in: Vertex, @builtin(vertex_index) i: u32) -> Surface {
+        var s = surface_of(in);
+        s.uv.x = f32(i) * params.scale;
+        return s;
+      }
+      @fragment fn fragment(in: Surface) -> @location(0) vec4f { return vec4f(in.uv, 0, 1); }`,
+  });
+  const custom = pg.customMaterial(numbered, { params: { scale: 1 } });
+  const materials = [...maps.map((colorMap) => pg.unlitMaterial({ colorMap })), pg.mirrorMaterial(), custom];
+  // They overlap in one plane, so that the order of draws shows.
+  const objects = Array.from({ length: 400 }, (_, i) =>
+    scene.add({
+      mesh: triangleMesh(next),
+      material: materials[i % 5],
+      position: [i % 20 / 5 - 2, Math.floor(i / 20) / 5 - 2, 0],
+    }));
+  const specular = pg.dataTexture("sky", cubeOf(4, (direction) => direction.map(Math.abs)));
+  const probe = { specular, intensity: 1, box: undefined as pg.Environment["box"] };
+  const camera = new pg.Camera({ position: [0, 0, 9], fov: 40 });
+  using fast = stage(device, scene, { camera, probe }),
+    plain = stage(device, scene, { camera, probe, optimize: false });
+
+  let frame = 0;
+  const nudge = () => camera.position = [0.01 * frame++, 0, 9];
+  const edits = [
+    () => {},
+    () => objects[7].setPosition(99, 0, 0),
+    () => objects[7].setPosition(0, 0, 1),
+    () => custom.set({ params: { scale: 0.25 } }),
+    () => probe.intensity = 0.5,
+    () => pg.updateImage(Object.assign(maps[1], bytesImage(2, 9, 9, 9, 255, 200, 9, 9, 255))),
+    () => objects[210].mesh!.update({ positions: [-1, -1, 1, 1, -1, 1, 0, 1, 1] }),
+    () => scene.lights.push({ kind: "point", position: [0, 0, 1] }),
+  ];
+  for (const edit of edits) {
+    edit();
+    for (const isSettled of [false, true]) {
+      for (let i = 0; isSettled && i < 4; i++) [nudge(), fast.execute()];
+      nudge();
+      const draws = callsTo(GPURenderPassEncoder.prototype, "drawIndexed", () => fast.execute());
+      if (isSettled) assertEquals(draws.length, 0, `${edit}`);
+      const [got, expected] = await Promise.all([fast.shot(), plain.shot()]);
+      assertEquals(got.floats, expected.floats, `${edit}`);
+    }
+  }
+
+  probe.box = { min: [-3, -3, -3], max: [3, 3, 3], position: [0, 0, 1] };
+  for (let i = 0; i < 6; i++) [nudge(), fast.execute()];
+  const [got, expected] = await Promise.all([fast.shot(), plain.shot()]);
+  assertEquals(got.floats, expected.floats);
+});
+
+gpuTest("packs of meshes go when most of their meshes have", (device) => {
+  const next = random(1), scene = new pg.Scene();
+  const objects = Array.from({ length: 200 }, () => scene.add({ mesh: triangleMesh(next) }));
+  using graph = stage(device, scene);
+  function vertexCounts(removed: number): number[] {
+    for (const object of objects.slice(0, removed)) object.remove();
+    graph.execute();
+    return pg.heldMemory(graph).filter(({ name }) => name === "mesh vertices").map(({ bytes }) => bytes / 72);
+  }
+  assertEquals([0, 100, 101, 198].map(vertexCounts), [[600], [600], [297], [3, 3]]);
 });

@@ -88,7 +88,16 @@ export function callsTo<T extends object>(owner: T, method: keyof T, work: () =>
 }
 
 /** Sizes at which a scene of a few objects takes all the ways of a large one. */
-export const AS_IF_LARGE: typeof LARGE = { objects: 6, leaf: 4, share: 4, draws: 2 };
+export const AS_IF_LARGE: typeof LARGE = {
+  objects: 6,
+  leaf: 4,
+  share: 4,
+  draws: 2,
+  chunk: 3,
+  bundle: 1,
+  stillRuns: 0,
+  meshes: 2,
+};
 
 /** Does some work, up to its first `await`, with other sizes from which a scene counts as large. */
 export function withSizes<T>(sizes: Partial<typeof LARGE>, work: () => T): T {

@@ -1,0 +1,165 @@
+/**
+ * Puts many meshes into one vertex buffer and one index buffer, so that their draws bind nothing between them.
+ *
+ * A pack never changes. It takes only meshes that have never been updated, and one that is updated later gets buffers of
+ * its own. Once less than half of a pack is in use, it is dropped, and what is left goes into a new one.
+ */
+
+import type { DrawEncoder } from "../../graph/bundle/command_list.ts";
+import type { PassContext, PassState } from "../../graph/context.ts";
+import { LARGE } from "../../scene/large.ts";
+import { edgesOf, type MeshState, VERTEX_BYTES } from "../../scene/mesh.ts";
+import type { Batches } from "./batches.ts";
+
+/** A pack is full once its meshes take so much. */
+const PACK_BYTES = 32 << 20;
+
+/** A larger mesh takes the GPU so long that binding it does not count. */
+const MOST_MESH_BYTES = 1 << 20;
+
+type Geometry = Pick<MeshState, "vertices" | "indices">;
+
+/** Some meshes, as they were when they were packed. */
+export type MeshPack = ReadonlyMap<MeshState, Geometry>;
+
+function bytesOf({ vertices, indices }: Geometry): number {
+  return vertices.byteLength + indices.byteLength;
+}
+
+/** Whether a mesh may be drawn from a pack. One this small has 16-bit indices. */
+export function isPackable(mesh: MeshState): boolean {
+  const isStill = mesh.revision === 0 && !mesh.rig && !mesh.gpuVertices;
+  return isStill && mesh.indices.length > 0 && bytesOf(mesh) <= MOST_MESH_BYTES;
+}
+
+function isMostlyUsed(pack: MeshPack, used: ReadonlySet<MeshState>): boolean {
+  let balance = 0;
+  for (const [mesh, geometry] of pack) balance += used.has(mesh) ? bytesOf(geometry) : -bytesOf(geometry);
+  return balance >= 0;
+}
+
+function packsOf(meshes: Iterable<MeshState>): MeshPack[] {
+  const packs: Map<MeshState, Geometry>[] = [];
+  let bytes = Infinity;
+  for (const mesh of meshes) {
+    if (bytes >= PACK_BYTES) {
+      packs.push(new Map());
+      bytes = 0;
+    }
+    packs[packs.length - 1].set(mesh, { vertices: mesh.vertices, indices: mesh.indices });
+    bytes += bytesOf(mesh);
+  }
+  return packs;
+}
+
+/** The packs for a scene's batches: those of `before` that are still worth keeping, and new ones. */
+export function repack(before: readonly MeshPack[], { sorted, all }: Batches): readonly MeshPack[] {
+  if (!before.length && all.size < LARGE.meshes) return before;
+  // In drawing order, so that neighbours share a pack.
+  const loose = new Set([...sorted, ...all].map(({ mesh }) => mesh).filter(isPackable));
+  const kept = before.filter((pack) => isMostlyUsed(pack, loose));
+  for (const pack of kept) for (const mesh of pack.keys()) loose.delete(mesh);
+  return loose.size < LARGE.meshes ? kept : [...kept, ...packsOf(loose)];
+}
+
+/** Where a mesh lies in a pack on the GPU. It can also be bound by itself, as `MeshBuffers` are. */
+export class PackedMesh {
+  readonly pack: PackBuffers;
+  readonly mesh: MeshState;
+  readonly baseVertex: number;
+  readonly firstIndex: number;
+  readonly indexCount: number;
+
+  constructor(pack: PackBuffers, mesh: MeshState, place: Pick<PackedMesh, "baseVertex" | "firstIndex" | "indexCount">) {
+    this.pack = pack;
+    this.mesh = mesh;
+    this.baseVertex = place.baseVertex;
+    this.firstIndex = place.firstIndex;
+    this.indexCount = place.indexCount;
+  }
+
+  /** Sets a vertex buffer so that it starts with this mesh. */
+  bindVertices(pass: DrawEncoder, slot: number): void {
+    pass.setVertexBuffer(slot, this.pack.vertices, this.baseVertex * VERTEX_BYTES);
+  }
+
+  /** Sets vertex buffer 0 and the indices of its triangles or of their edges, and says how many there are. */
+  bind(pass: DrawEncoder, _: PassContext, wireframe: boolean): number {
+    this.bindVertices(pass, 0);
+    if (!wireframe || this.mesh.topology !== "triangle-list") {
+      pass.setIndexBuffer(this.pack.indices, "uint16", 2 * this.firstIndex);
+      return this.indexCount;
+    }
+    const edges = this.pack.edgesOf(this.mesh);
+    pass.setIndexBuffer(edges, "uint32");
+    return edges.size / 4;
+  }
+}
+
+/** A pack on the GPU. Ask for it with a revision of 0. */
+export class PackBuffers implements PassState {
+  readonly meshes: PackedMesh[] = [];
+  vertices!: GPUBuffer;
+  indices!: GPUBuffer;
+  readonly #device: GPUDevice;
+  readonly #pack: MeshPack;
+  /** Made only for a wireframe. */
+  readonly #edges = new Map<MeshState, GPUBuffer>();
+
+  constructor(device: GPUDevice, pack: MeshPack) {
+    this.#device = device;
+    this.#pack = pack;
+    let baseVertex = 0;
+    let firstIndex = 0;
+    for (const [mesh, { vertices, indices }] of pack) {
+      this.meshes.push(new PackedMesh(this, mesh, { baseVertex, firstIndex, indexCount: indices.length }));
+      baseVertex += vertices.byteLength / VERTEX_BYTES;
+      firstIndex += indices.length;
+    }
+  }
+
+  get gpuObjects(): (GPUBuffer | undefined)[] {
+    return [this.vertices, this.indices, ...this.#edges.values()];
+  }
+
+  revise(): void {
+    this[Symbol.dispose]();
+    const geometries = [...this.#pack.values()];
+    this.vertices = this.#upload("mesh vertices", GPUBufferUsage.VERTEX, geometries.map(({ vertices }) => vertices));
+    this.indices = this.#upload("mesh indices", GPUBufferUsage.INDEX, geometries.map(({ indices }) => indices));
+  }
+
+  /** A buffer of some arrays, end to end. */
+  #upload(label: string, usage: number, arrays: readonly ArrayBufferView[]): GPUBuffer {
+    const size = 4 * Math.ceil(arrays.reduce((sum, { byteLength }) => sum + byteLength, 0) / 4);
+    const buffer = this.#device.createBuffer({ label, size, usage, mappedAtCreation: true });
+    const bytes = new Uint8Array(buffer.getMappedRange());
+    let end = 0;
+    for (const array of arrays) {
+      bytes.set(new Uint8Array(array.buffer, array.byteOffset, array.byteLength), end);
+      end += array.byteLength;
+    }
+    buffer.unmap();
+    return buffer;
+  }
+
+  /** The indices of a mesh's edges. */
+  edgesOf(mesh: MeshState): GPUBuffer {
+    if (!this.#edges.has(mesh)) {
+      this.#edges.set(mesh, this.#upload("mesh edges", GPUBufferUsage.INDEX, [edgesOf(this.#pack.get(mesh)!)]));
+    }
+    return this.#edges.get(mesh)!;
+  }
+
+  /** Sets the buffers for the draws of any of its meshes. For `velocity`, they also give the last frame's vertices. */
+  bind(pass: DrawEncoder, velocity: boolean): void {
+    pass.setVertexBuffer(0, this.vertices);
+    if (velocity) pass.setVertexBuffer(2, this.vertices);
+    pass.setIndexBuffer(this.indices, "uint16");
+  }
+
+  [Symbol.dispose](): void {
+    for (const buffer of this.gpuObjects) buffer?.destroy();
+    this.#edges.clear();
+  }
+}
