@@ -8,7 +8,7 @@ export const LARGE = {
   /** The most objects in a leaf of the culling tree. */
   leaf: 128,
   /** When more than this share of the objects move at once, or are in view, a loop over all is quicker than a tree. */
-  share: 1 / 8,
+  share: 0.125,
   /** From so many draws, a pass culls them all in one loop. */
   draws: 256,
   /** It then replays them in chunks of so many. */

@@ -1,5 +1,5 @@
 /** How many moves are remembered. */
-const CAPACITY = 1 << 17;
+const CAPACITY = 131_072;
 
 /**
  * The slots in which an object has lately moved, changed, come or gone. With it, those who follow a large scene need not

@@ -3,7 +3,7 @@ import type { Job } from "./jobs.ts";
 import { atMost, below, field, fields, frameArgs, type Row, type Settings } from "./rows.ts";
 
 function job(script: string, settings: Settings, ...args: string[]): Job {
-  return { script, args: [...args, ...frameArgs(settings, 20, 15)] };
+  return { script, args: [...args, ...frameArgs(settings, 20, 25)] };
 }
 
 /** Its frames are slow, so it gets few. */

@@ -10,23 +10,23 @@ import { mipFilter } from "../../shaders/lib/mips.wgsl.ts";
 import { pipelineCacheOf } from "../../shaders/pipeline_cache.ts";
 import { mipPipeline } from "./mip_passes.ts";
 
-/** An atlas has this many tiles in a row, and at most as many rows. */
+/** An atlas has this many tiles in a row. */
 const COLUMNS = 16;
 
 /** The most images in one atlas. */
-export const ATLAS_TILES = COLUMNS * COLUMNS;
+export const ATLAS_TILES = 256;
 
 /** An image with a longer side is quicker by itself. */
 export const LONGEST_TILE_SIDE = 128;
 
 /** The instance's index is the number of rows. */
-const SHRINK_TILES = /* wgsl */ `
+const SHRINK_TILES = /* @__PURE__ */ (() => /* wgsl */ `
 @fragment fn main(in: Texel) -> @location(0) vec4f {
   let size = textureDimensions(above) / vec2u(${COLUMNS}, in.slice);
   let below = max(size / 2, vec2u(1));
   let at = vec2u(in.at.xy);
   return shrink_tile(at % below, 0, at / below * size, size);
-}`;
+}`)();
 
 /** Fills the mips of some 2D textures of one size and format. `submit` has to put the commands in the queue at once. */
 export function drawMipsTogether(

@@ -13,6 +13,9 @@ import { appendInside, PLANES } from "./frustum.ts";
 /** A node is lopsided when one child has more than this share of its objects. */
 const LOPSIDED = 0.8;
 
+/** An object that has left its leaf gets so many of its radii as room in the next, since it will likely move again. */
+const MOVERS_ROOM = 3;
+
 /** From how many objects the place of a split is estimated. */
 const SAMPLES = 31;
 
@@ -34,10 +37,11 @@ class Node {
   }
 }
 
-function encloseSphere(box: Float64Array, spheres: Float64Array, at: number): void {
+function encloseSphere(box: Float64Array, spheres: Float64Array, at: number, radii = 1): void {
+  const reach = radii * spheres[at + 3];
   for (let c = 0; c < 3; c++) {
-    box[c] = Math.min(box[c], spheres[at + c] - spheres[at + 3]);
-    box[3 + c] = Math.max(box[3 + c], spheres[at + c] + spheres[at + 3]);
+    box[c] = Math.min(box[c], spheres[at + c] - reach);
+    box[3 + c] = Math.max(box[3 + c], spheres[at + c] + reach);
   }
 }
 
@@ -190,10 +194,10 @@ export class CullingTree {
     const { spheres } = this.#transforms;
     let node = this.#root;
     while (true) {
-      encloseSphere(node.box, spheres, 4 * slot);
+      encloseSphere(node.box, spheres, 4 * slot, leaf ? MOVERS_ROOM : 1);
       node.count++;
       if (!node.children) break;
-      const [below, above] = node.children;
+      const { 0: below, 1: above } = node.children;
       const centre = spheres[4 * slot + node.axis];
       const goesBelow = centre === node.split ? below.count < above.count : centre < node.split;
       node = goesBelow ? below : above;

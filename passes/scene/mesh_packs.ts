@@ -12,10 +12,10 @@ import { edgesOf, type MeshState, VERTEX_BYTES } from "../../scene/mesh.ts";
 import type { Batches } from "./batches.ts";
 
 /** A pack is full once its meshes take so much. */
-const PACK_BYTES = 32 << 20;
+const PACK_BYTES = 32_000_000;
 
 /** A larger mesh takes the GPU so long that binding it does not count. */
-const MOST_MESH_BYTES = 1 << 20;
+const MOST_MESH_BYTES = 1_000_000;
 
 type Geometry = Pick<MeshState, "vertices" | "indices">;
 
