@@ -6,7 +6,7 @@ import { cached } from "../../gpu/memo.ts";
 import { SharedObjects } from "../../gpu/shared_objects.ts";
 import type { CompiledGraph } from "../compile/compile.ts";
 import type { Feature } from "../compile/feature.ts";
-import type { Node } from "../compile/model.ts";
+import type { Node, Task } from "../compile/model.ts";
 import { fillWithGarbage } from "./commands.ts";
 import type { GpuObjects } from "./declared.ts";
 import { diagnose, errorOfPasses, type Explainer } from "./diagnose.ts";
@@ -32,6 +32,8 @@ export interface Extension extends Explainer, Partial<Disposable> {
   failed?(): void;
   /** Stands around the calls that `prepare` makes, and gives the passes their resources. */
   rehearse?(callPasses: (objects: GpuObjects) => void): Promise<void>;
+  /** For `prepare`: builds the pipelines of its own that frames with these tasks may need. */
+  buildAhead?(tasks: readonly Task[]): void;
   /** What it holds on the GPU. */
   readonly states?: readonly GpuObject[];
   readonly arenas?: readonly Arena[];

@@ -41,6 +41,8 @@ export function drawMipsTogether(
   const cache = pipelineCacheOf(device);
   const filter = mipFilter({ cube: false, oneTap: false });
   const { layout } = cache.layout(filter.bindings!);
+  // A later frame may update one image alone, and should have nothing to build for that.
+  mipPipeline(device, { format, filter });
   const encoder = device.createCommandEncoder();
 
   const atlases: GPUTexture[] = [];

@@ -61,6 +61,7 @@ export function buildPipelines(executor: Executor, options: GraphOptions, built:
   addImplied(tasks, listing, memories);
   const features: Feature[] = [...listing.features];
   executor.extend(features);
+  for (const extension of executor.extensions) extension.buildAhead?.(tasks);
 
   const work: (Promise<void> | undefined)[] = [];
   function callPasses(objects?: GpuObjects): void {

@@ -11,7 +11,7 @@ import type { Executor, Extension, RunFeature } from "../run/executor.ts";
 import { type GpuObject, lineageOf } from "../run/pool.ts";
 import type { Recorder } from "../run/recorder.ts";
 import type { Tracked } from "../run/tracked.ts";
-import { MANY_RANGES, Scatter } from "./scatter.ts";
+import { LEAST_TARGET_BYTES, MANY_RANGES, Scatter, scatterPipeline } from "./scatter.ts";
 
 /** Data stays as it was uploaded, unless it persists. */
 function checkWrites(tasks: readonly Task[]): void {
@@ -132,6 +132,12 @@ class DataUploads implements Extension {
     this.#uploaded = compiled.placement.lifetimes.filter(({ memory }) => isUploaded(memory)).map(({ memory }) => (
       { memory, readers: byMemory.get(memory)?.map(({ tracked }) => tracked) ?? [] }
     ));
+  }
+
+  buildAhead(tasks: readonly Task[]): void {
+    const changesInParts = ({ memory: { origin, shape } }: Access) =>
+      !("format" in origin) && !!origin.data?.changes && shape.bytes >= LEAST_TARGET_BYTES;
+    if (tasks.some(({ accesses }) => accesses.some(changesInParts))) scatterPipeline(this.#executor.device);
   }
 
   beginFrame({ objects }: Recorder): void {

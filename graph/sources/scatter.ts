@@ -10,6 +10,9 @@ type Range = readonly [number, number];
 /** From so many small ranges, a dispatch is quicker. */
 export const MANY_RANGES = 32;
 
+/** A smaller buffer is not worth building the pipeline for. */
+export const LEAST_TARGET_BYTES = 131_072;
+
 /** A range of more bytes than this is quicker by itself. */
 const SMALL_BYTES = 1024;
 
@@ -31,7 +34,8 @@ struct Writes { count: u32, words: array<vec2u> }
 
 const pipelines = new WeakMap<GPUDevice, GPUComputePipeline>();
 
-function pipelineOf(device: GPUDevice): GPUComputePipeline {
+/** The pipeline, which is built when it is first asked for. */
+export function scatterPipeline(device: GPUDevice): GPUComputePipeline {
   return cached(pipelines, device, () => {
     const module = device.createShaderModule({ code: sourceOf(WORKGROUP) });
     return device.createComputePipeline({ label: "scattered upload", layout: "auto", compute: { module } });
@@ -57,7 +61,7 @@ export class Scatter {
   /** Writes the small ones among some ranges of `data`, if that pays, and gives the ranges that are left to write. */
   write(target: GPUBuffer, data: ArrayBufferView, ranges: readonly Range[]): readonly Range[] {
     const isBindable = target.usage & GPUBufferUsage.STORAGE && target.size <= this.#mostBytes;
-    if (!isBindable || data.byteOffset % 4) return ranges;
+    if (!isBindable || target.size < LEAST_TARGET_BYTES || data.byteOffset % 4) return ranges;
     const words = new Uint32Array(data.buffer, data.byteOffset, data.byteLength >> 2);
     const left: Range[] = [];
     let count = 0;
@@ -94,7 +98,7 @@ export class Scatter {
   #dispatch(target: GPUBuffer, count: number): void {
     const device = this.#device;
     const { queue } = device;
-    const pipeline = pipelineOf(device);
+    const pipeline = scatterPipeline(device);
     const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_DST;
     this.buffer ??= device.createBuffer({ label: "scattered upload", size: this.#writes.byteLength, usage });
     const group = cached(this.#groups, target, () => {

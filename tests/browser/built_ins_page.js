@@ -218,6 +218,23 @@ function* graphs() {
     }),
   ]];
 
+  {
+    // Enough for packs of meshes, an atlas of mips, bundles and scattered uploads.
+    const large = new Scene(), depth = flat("depth", "depth32float");
+    const objects = Array.from({ length: 8000 }, (_, i) => {
+      if (i >= 300) return large.add({ mesh: box, position: [0, 0, 99] });
+      return large.add({ mesh: core.boxMesh(0.1), material: core.unlitMaterial({ colorMap: { ...image } }) });
+    });
+    const moved = flat("moved"),
+      move = core.renderPass("move", {
+        color: [moved],
+        run(_pass, _, { frame }) {
+          for (let i = 400; i < 8000; i += 200) objects[i].setPosition(frame, 0, 99);
+        },
+      });
+    yield ["a large scene", [target, moved], [move, scenePass({ scene: large, camera, target, depth })], 6];
+  }
+
   const dynamicScale = core.dynamicScale(() => 0.5), scaled = flat("scaled", "rgba16float", { dynamicScale });
   yield ["dynamic scale", [target], [fill(scaled), core.toneMap({ source: scaled, target })]];
 

@@ -74,15 +74,15 @@ gpuTest("far-flung movers of a large scene are uploaded in one write for each ta
   const objects = Array.from({ length: 8000 }, () => scene.add({ mesh: QUAD, material, position: [far, 99, 0] }));
   const camera = new pg.Camera({ position: [far, 0, 10], target: [far, 0, 0], height: 4 });
   using graph = stage(device, scene, { camera });
+  await graph.prepare();
   for (const y of [50, 61, 0]) {
     for (let i = 0; i < 40; i++) {
       objects[200 * i].setPosition(far + (i - 20 + y) / 10, y + (i - 20) / 10, 0).setScale(0.1);
     }
-    const writes = callsTo(
-      GPUQueue.prototype,
-      "writeBuffer",
-      () => withSizes({ objects: 8000 }, () => graph.execute()),
-    );
+    const frame = () => withSizes({ objects: 8000 }, () => graph.execute());
+    const writes = callsTo(GPUQueue.prototype, "writeBuffer", () => {
+      assertEquals(callsTo(GPUDevice.prototype, "createComputePipeline", frame), []);
+    });
     const labels = writes.map(([buffer]) => (buffer as GPUBuffer).label);
     if (y === 0) assertEquals(labels, ["scattered upload", "scattered upload", "frame data"]);
   }

@@ -32,6 +32,8 @@ const jobs: Job[] = [
   propertyTest("tests/scene/proof_test.ts", 20),
   propertyTest("tests/post", 12),
   propertyTest("tests/scene/open_test.ts", 0),
+  propertyTest("tests/scene/large_test.ts", 0),
+  propertyTest("tests/graph/hold_test.ts", 0),
   propertyTest("tests/assets/basis_test.ts", 0),
   propertyTest("tests/lighting/shadows_test.ts", 0),
   propertyTest("tests/lighting/occlusion_test.ts", 0),
