@@ -306,20 +306,28 @@ export class Contents {
     this.change(entry);
   }
 
-  /** Notes that a slot's local transform has changed. */
+  /** Notes that a slot's local transform has changed. This runs for every moving object in every frame. */
   move(slot: number): void {
+    const flags = this.#flags;
     this.#edits++;
-    const flags = this.#flags[slot];
-    if (flags & DIRTY) return;
-    this.#markDirty(slot);
-    if (flags & COMPLEX) this.#dirtyDescendants(this.entries[slot]!);
+    if (flags[slot] & DIRTY) return;
+    if (flags[slot]) return this.#dirtyWithDescendants(slot);
+    flags[slot] = DIRTY | QUEUED;
+    this.#queue[this.#queued] = slot;
+    this.#queued++;
   }
 
   /** Notes that anything else about an object has changed. */
   change({ slot }: Entry): void {
     this.#flags[slot] |= COMPLEX;
+    this.#edits++;
     this.#noteChange(slot);
-    this.move(slot);
+    if (!(this.#flags[slot] & DIRTY)) this.#dirtyWithDescendants(slot);
+  }
+
+  #dirtyWithDescendants(slot: number): void {
+    this.#markDirty(slot);
+    if (this.#flags[slot] & COMPLEX) this.#dirtyDescendants(this.entries[slot]!);
   }
 
   #markDirty(slot: number): void {
