@@ -2,6 +2,9 @@
 import type { Job } from "./jobs.ts";
 import { atMost, below, field, fields, frameArgs, type Row, type Settings } from "./rows.ts";
 
+/** A fifth of the 9.6 s that 10,000 textures once took to appear. */
+const FIRST_FRAME_MS = 1920;
+
 function job(script: string, settings: Settings, ...args: string[]): Job {
   return { script, args: [...args, ...frameArgs(settings, 20, 25)] };
 }
@@ -39,7 +42,7 @@ function different(settings: Settings, own: "mesh" | "texture"): Row[] {
     measure: `CPU of the first frame, ${what}`,
     unit: "ms",
     cells: fields({ ours, three }, "firstThreadMs"),
-    must: { limit: 1920 },
+    must: { limit: FIRST_FRAME_MS },
     aim: below(1, "three.js", field(three, "firstThreadMs")),
   }];
 }

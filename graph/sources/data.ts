@@ -74,7 +74,7 @@ function writeBuffer(queue: GPUQueue, buffer: GPUBuffer, { data, since, scatter 
   const { buffer: bytes, byteOffset, byteLength } = data.bytes();
   let ranges = (since && data.changes?.(since.revision as number)) ?? [[0, byteLength]];
   if (since && since.bytes < byteLength) ranges = [...ranges, [since.bytes, byteLength]];
-  if (ranges.length >= MANY_RANGES) ranges = scatter.write(buffer, data.bytes(), ranges);
+  if (ranges.length >= MANY_RANGES) ranges = scatter.take(buffer, data.bytes(), ranges);
   for (let i = 0; i < ranges.length; i++) {
     // WebGPU writes whole words.
     const start = Math.max(0, 4 * Math.floor(ranges[i][0] / 4));
@@ -141,10 +141,15 @@ class DataUploads implements Extension {
   }
 
   beginFrame({ objects }: Recorder): void {
-    for (let i = 0; i < this.#uploaded.length; i++) {
-      const { memory, readers } = this.#uploaded[i];
-      if (!this.#update(memory, objects.of(memory))) continue;
-      for (let j = 0; j < readers.length; j++) readers[j].stale ??= `its input "${memory.name}" changed`;
+    try {
+      for (let i = 0; i < this.#uploaded.length; i++) {
+        const { memory, readers } = this.#uploaded[i];
+        if (!this.#update(memory, objects.of(memory))) continue;
+        for (let j = 0; j < readers.length; j++) readers[j].stale ??= `its input "${memory.name}" changed`;
+      }
+    } finally {
+      // What it has taken counts as uploaded.
+      if (this.#scatter.waiting.length) this.#scatter.submit();
     }
   }
 

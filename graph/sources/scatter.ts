@@ -4,6 +4,7 @@
  */
 
 import { cached } from "../../gpu/memo.ts";
+import { roundUp } from "../../gpu/words.ts";
 
 type Range = readonly [number, number];
 
@@ -16,19 +17,25 @@ export const LEAST_TARGET_BYTES = 131_072;
 /** A range of more bytes than this is quicker by itself. */
 const SMALL_BYTES = 1024;
 
-/** The most words in one dispatch, which keeps within WebGPU's default limits. */
+/** The most words in one frame, which keeps within WebGPU's default limits. */
 const MOST_WORDS = 2_097_152;
 
 const WORKGROUP = 64;
 
-/** It is a function so that a bundler can drop it. */
+/** Each target's writes start with a `Span`, at a multiple of so many writes: the 256 bytes that its offset needs. */
+const SPAN_ALIGNMENT = 32;
+
+/** A write is an index and a word. It is a function so that a bundler can drop it. */
 function sourceOf(workgroup: number): string {
   return /* wgsl */ `
-struct Writes { count: u32, words: array<vec2u> }
-@group(0) @binding(0) var<storage> writes: Writes;
-@group(0) @binding(1) var<storage, read_write> words: array<u32>;
+struct Span { first: u32, count: u32 }
+@group(0) @binding(0) var<uniform> span: Span;
+@group(0) @binding(1) var<storage> writes: array<vec2u>;
+@group(0) @binding(2) var<storage, read_write> words: array<u32>;
 @compute @workgroup_size(${workgroup}) fn main(@builtin(global_invocation_id) id: vec3u) {
-  if (id.x < writes.count) { words[writes.words[id.x].x] = writes.words[id.x].y; }
+  if (id.x >= span.count) { return; }
+  let entry = writes[span.first + id.x];
+  words[entry.x] = entry.y;
 }`;
 }
 
@@ -37,19 +44,33 @@ const pipelines = new WeakMap<GPUDevice, GPUComputePipeline>();
 /** The pipeline, which is built when it is first asked for. */
 export function scatterPipeline(device: GPUDevice): GPUComputePipeline {
   return cached(pipelines, device, () => {
+    const entries = (["uniform", "read-only-storage", "storage"] as const).map((type, binding) => (
+      { binding, visibility: GPUShaderStage.COMPUTE, buffer: { type, hasDynamicOffset: type === "uniform" } }
+    ));
+    const layout = device.createPipelineLayout({ bindGroupLayouts: [device.createBindGroupLayout({ entries })] });
     const module = device.createShaderModule({ code: sourceOf(WORKGROUP) });
-    return device.createComputePipeline({ label: "scattered upload", layout: "auto", compute: { module } });
+    return device.createComputePipeline({ label: "scattered upload", layout, compute: { module } });
   });
+}
+
+/** The writes to one buffer. They follow their `Span`, whose place is counted in writes. */
+interface Dispatch {
+  readonly target: GPUBuffer;
+  readonly span: number;
+  readonly count: number;
 }
 
 /** The memory that one graph scatters from. */
 export class Scatter {
   /** Unset until it is needed. */
   buffer: GPUBuffer | undefined;
+  /** What waits for `submit`. */
+  readonly waiting: Dispatch[] = [];
   readonly #device: GPUDevice;
   readonly #mostBytes: number;
-  /** `Writes`, as the shader has it. */
+  /** The first `#count` pairs are in use. */
   #writes = new Uint32Array(1024);
+  #count = 0;
   /** By the buffer written. */
   #groups = new WeakMap<GPUBuffer, GPUBindGroup>();
 
@@ -58,34 +79,34 @@ export class Scatter {
     this.#mostBytes = device.limits.maxStorageBufferBindingSize;
   }
 
-  /** Writes the small ones among some ranges of `data`, if that pays, and gives the ranges that are left to write. */
-  write(target: GPUBuffer, data: ArrayBufferView, ranges: readonly Range[]): readonly Range[] {
+  /** Takes the small ones among some ranges of `data`, if that pays, and gives the ranges that are left to write. */
+  take(target: GPUBuffer, data: ArrayBufferView, ranges: readonly Range[]): readonly Range[] {
     const isBindable = target.usage & GPUBufferUsage.STORAGE && target.size <= this.#mostBytes;
     if (!isBindable || target.size < LEAST_TARGET_BYTES || data.byteOffset % 4) return ranges;
     const words = new Uint32Array(data.buffer, data.byteOffset, data.byteLength >> 2);
     const left: Range[] = [];
-    let count = 0;
+    const span = roundUp(this.#count, SPAN_ALIGNMENT);
+    let count = span + 1;
     for (let i = 0; i < ranges.length; i++) {
       const start = Math.max(0, Math.floor(ranges[i][0] / 4));
-      const end = Math.min(Math.ceil(ranges[i][1] / 4), words.length);
-      if (4 * (end - start) > SMALL_BYTES || count + end - start > MOST_WORDS) left.push(ranges[i]);
-      else if (end > start) count = this.#append(words, { start, end }, count);
+      const length = Math.min(Math.ceil(ranges[i][1] / 4), words.length) - start;
+      if (4 * length > SMALL_BYTES || count + length > MOST_WORDS) {
+        left.push(ranges[i]);
+        continue;
+      }
+      if (2 * (count + length) > this.#writes.length) this.#grow();
+      const writes = this.#writes;
+      for (let index = start; index < start + length; index++) {
+        writes[2 * count] = index;
+        writes[2 * count + 1] = words[index];
+        count++;
+      }
     }
-    if (!count || ranges.length - left.length < MANY_RANGES) return ranges;
-    this.#dispatch(target, count);
+    if (count === span + 1 || ranges.length - left.length < MANY_RANGES) return ranges;
+    this.#writes.set([span + 1, count - span - 1], 2 * span);
+    this.waiting.push({ target, span, count: count - span - 1 });
+    this.#count = count;
     return left;
-  }
-
-  #append(words: Uint32Array, { start, end }: { start: number; end: number }, count: number): number {
-    let at = 2 + 2 * count;
-    if (at + 2 * (end - start) > this.#writes.length) this.#grow();
-    const writes = this.#writes;
-    for (let index = start; index < end; index++) {
-      writes[at] = index;
-      writes[at + 1] = words[index];
-      at += 2;
-    }
-    return count + end - start;
   }
 
   #grow(): void {
@@ -95,26 +116,34 @@ export class Scatter {
     this.release();
   }
 
-  #dispatch(target: GPUBuffer, count: number): void {
+  /** Writes all that it has taken. */
+  submit(): void {
     const device = this.#device;
     const { queue } = device;
-    const pipeline = scatterPipeline(device);
-    const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_DST;
-    this.buffer ??= device.createBuffer({ label: "scattered upload", size: this.#writes.byteLength, usage });
-    const group = cached(this.#groups, target, () => {
-      const entries = [this.buffer!, target].map((buffer, binding) => ({ binding, resource: { buffer } }));
-      return device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
-    });
-    this.#writes[0] = count;
-    queue.writeBuffer(this.buffer, 0, this.#writes, 0, 2 + 2 * count);
+    const { STORAGE, UNIFORM, COPY_DST } = GPUBufferUsage;
+    const size = this.#writes.byteLength;
+    this.buffer ??= device.createBuffer({ label: "scattered upload", size, usage: STORAGE | UNIFORM | COPY_DST });
+    queue.writeBuffer(this.buffer, 0, this.#writes, 0, 2 * this.#count);
+    this.#count = 0;
 
     const encoder = device.createCommandEncoder();
     const pass = encoder.beginComputePass();
-    pass.setPipeline(pipeline);
-    pass.setBindGroup(0, group);
-    pass.dispatchWorkgroups(Math.ceil(count / WORKGROUP));
+    pass.setPipeline(scatterPipeline(device));
+    for (const { target, span, count } of this.waiting.splice(0)) {
+      pass.setBindGroup(0, this.#groupFor(target), [8 * span]);
+      pass.dispatchWorkgroups(Math.ceil(count / WORKGROUP));
+    }
     pass.end();
     queue.submit([encoder.finish()]);
+  }
+
+  #groupFor(target: GPUBuffer): GPUBindGroup {
+    return cached(this.#groups, target, () => {
+      const buffer = this.buffer!;
+      const resources = [{ buffer, size: 16 }, { buffer }, { buffer: target }];
+      const entries = resources.map((resource, binding) => ({ binding, resource }));
+      return this.#device.createBindGroup({ layout: scatterPipeline(this.#device).getBindGroupLayout(0), entries });
+    });
   }
 
   /** Frees its buffer, until it needs one again. */

@@ -69,7 +69,7 @@ Deno.test("a log of moves says when it has forgotten some", () => {
   assertEquals(log.since(3, 79_999), undefined);
 });
 
-gpuTest("far-flung movers of a large scene are uploaded in one write for each table", async (device) => {
+gpuTest("far-flung movers of a large scene are uploaded in one write", async (device) => {
   const scene = new pg.Scene(), material = pg.unlitMaterial(), far = 1e6 + 0.1;
   const objects = Array.from({ length: 8000 }, () => scene.add({ mesh: QUAD, material, position: [far, 99, 0] }));
   const camera = new pg.Camera({ position: [far, 0, 10], target: [far, 0, 0], height: 4 });
@@ -84,7 +84,7 @@ gpuTest("far-flung movers of a large scene are uploaded in one write for each ta
       assertEquals(callsTo(GPUDevice.prototype, "createComputePipeline", frame), []);
     });
     const labels = writes.map(([buffer]) => (buffer as GPUBuffer).label);
-    if (y === 0) assertEquals(labels, ["scattered upload", "scattered upload", "frame data"]);
+    if (y === 0) assertEquals(labels, ["scattered upload", "frame data"]);
   }
   using fresh = stage(device, scene, { camera });
   const [got, expected] = await Promise.all([graph.shot(), fresh.shot()]);
