@@ -84,11 +84,13 @@ async function frameGraph() {
     optimize: { share: !!opt },
   }));
 
+  const start = C.now();
   const first = time(() => new RenderGraph(device, declared.value));
   using graph = first.value;
   let firstFrameMs = 0;
   const { createTexture: textures } = await C.countCalls(() => void (firstFrameMs = time(() => graph.execute()).ms));
   await C.idle();
+  const toFirstFrameMs = C.round(C.now() - start);
   const rebuilds = Array.from({ length: REBUILDS }, () => time(() => graph.setPasses(declared.value.passes)).ms);
   const result = await C.measure(() => graph.execute(), () => {});
   await graph.settled();
@@ -98,6 +100,7 @@ async function frameGraph() {
     firstBuildMs: first.ms,
     firstBuildThreadMs: first.cpu,
     firstFrameMs, // which allocates, and compiles the shader
+    toFirstFrameMs, // from before the compile until the adapter is idle
     rebuildMs: C.median(rebuilds),
     textures,
     executeMs: result.encodeMs,

@@ -9,7 +9,7 @@ import { type Job, type Outcome, runJobs } from "./suite/jobs.ts";
 import { lit, truth } from "./suite/lit.ts";
 import { jobsOf, type Row, type Settings } from "./suite/rows.ts";
 import { bake, decode, sky } from "./suite/skies.ts";
-import { problems, table } from "./suite/table.ts";
+import { hasFailed, problems, table } from "./suite/table.ts";
 
 const SECTIONS: Record<string, (settings: Settings) => Row[]> = {
   mirror,
@@ -35,7 +35,7 @@ Sections, all by default: ${NAMES.join(" ")}
   --skies DIR   the folder with dresden_square_1k.hdr and spruit_sunrise_1k.hdr, for the prefilter's error
   --truth DIR   the folder of path-traced cases under those skies, for the sections lit and truth
 
-Needs Linux. Exits with 1 if a script is missing or fails; a missed target shows only in the table.`;
+Needs Linux. Exits with 1 if a script is missing or fails, or if a must is missed.`;
 
 function count(option: string, text: string): number {
   if (/^[1-9]\d*$/.test(text)) return Number(text);
@@ -94,7 +94,7 @@ async function main(names: string[], settings: Settings): Promise<number> {
     `Load average at the start: ${load.toFixed(1)}.`;
   const parts = [table(rows, outcomes), problems(outcomes).join("\n"), await machine(), method];
   console.log(parts.filter(Boolean).join("\n\n"));
-  return [...outcomes.values()].some((outcome) => "problem" in outcome && outcome.problem !== "skipped") ? 1 : 0;
+  return hasFailed(rows, outcomes) ? 1 : 0;
 }
 
 let command;

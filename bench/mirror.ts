@@ -1,4 +1,4 @@
-// The peers' mirror frame on the public API, one object a box: w=1|3 n=1000 [still=1] [out=DIR]
+// The peers' mirror frame on the public API, one object a box: w=1|3 n=1000 [still=1] [curve=reinhard] [out=DIR]
 import * as C from "./peers/common.ts";
 import {
   boxMesh,
@@ -7,7 +7,6 @@ import {
   dataTexture,
   DebugLines,
   debugLines,
-  fullscreenPass,
   generateMips,
   importTexture,
   litMaterial,
@@ -19,6 +18,7 @@ import {
   skybox,
   sphereMesh,
   texture,
+  toneMap,
 } from "../mod.ts";
 
 const { args, pose } = C, importedMs = C.now(), SIZE = 256;
@@ -62,17 +62,7 @@ const graph = new RenderGraph(device, {
     generateMips(probe),
     scenePass({ target: color, depth, camera, scene, probe }),
     skybox({ target: color.next(), depth, camera, sky }),
-    // The bare peer's own curve, so that the pictures can be compared.
-    fullscreenPass("tone map", {
-      target: screen,
-      depthTarget: { test: depth }, // which lets it share a GPU pass with the lines
-      bindings: { image: { texture: "2d" } },
-      values: { image: color.next() },
-      source: /* wgsl */ `@fragment fn main(in: Pixel) -> @location(0) vec4f {
-        let c = textureLoad(image, vec2u(in.position.xy), 0).rgb;
-        return vec4f(pow(saturate(c * (2.51 * c + 0.03) / (c * (2.43 * c + 0.59) + 0.14)), vec3f(1 / 2.2)), 1);
-      }`,
-    }),
+    toneMap({ source: color.next(), target: screen, curve: args.curve === "reinhard" ? "reinhard" : "aces" }),
     debugLines({ target: screen.next(), depth, camera, lines }),
   ],
 });

@@ -1,6 +1,6 @@
 // The workloads on Babylon.js.
 //
-//   deno run -A --config bench/deno.json bench/peers/babylon.ts w=1|3 n=1000 variant=mesh|instanced
+//   deno run -A --config bench/deno.json bench/peers/babylon.ts w=1|3 n=1000 variant=mesh|instanced compat=1|0
 //   deno run -A --config bench/deno.json bench/peers/babylon.ts w=2 op=cube|pmrem size=1024 samples=256
 //   deno run -A --config bench/deno.json bench/peers/babylon.ts w=4 n=100 opt=1|0 size=256
 import { args, H, now, report, W } from "./common.ts";

@@ -14,6 +14,7 @@ function mirrorJobs(args: string[]): Record<Column, Job> {
     threeInstanced: { script: "peers/three.ts", args: [...args, "variant=instanced"] },
     babylon: { script: "peers/babylon.ts", args, once: true },
     babylonInstanced: { script: "peers/babylon.ts", args: [...args, "variant=instanced"], once: true },
+    babylonBundles: { script: "peers/babylon.ts", args: [...args, "compat=0"], once: true },
     playcanvas: { script: "peers/playcanvas.ts", args },
   };
 }
@@ -31,14 +32,14 @@ function mirrorRows(n: number, jobs: Record<Column, Job>): Row[] {
     measure: `CPU a frame, ${objects}`,
     unit: "ms",
     cells: fields(jobs, "threadMs"),
-    must: atMost(2, "bare", cpu),
+    must: atMost(1.5, "bare", cpu),
     aim: atMost(1.2, "bare", cpu),
   }, {
     measure: `Whole frame, ${objects}`,
     unit: "ms",
     cells: wall,
     must: below(1, "the fastest engine", ...Object.values(engines)),
-    aim: atMost(1.1, "bare", raw!),
+    aim: atMost(1.05, "bare", raw!),
   }];
 }
 
@@ -49,6 +50,7 @@ export function mirror(settings: Settings): Row[] {
   many.playcanvas.once = true;
   many.three = shortened(many.three, settings, 3, 1);
   many.babylon = shortened(many.babylon, settings, 3, 1);
+  many.babylonBundles = shortened(many.babylonBundles, settings, 3, 1);
   const most = shortened(jobsAt(100_000).ours, settings, 7, 5);
   const still = { ...many.ours, args: [...many.ours.args, "still=1"] };
   return [
@@ -92,10 +94,10 @@ export function graph(settings: Settings): Row[] {
   // A first compile is partly the JIT's warm-up, which hides how the compiler scales. The warm one does not.
   const warm = (n: number) => field({ script: "graph.ts", args: [`n=${n}`, "shape=chain"] }, "rebuildMs");
   return [{
-    measure: "First compile, 1,000 passes",
+    measure: "Compile to first frame, 1,000 passes",
     unit: "ms",
-    cells: fields({ ours, babylon }, "firstBuildMs"),
-    must: atMost(1, "Babylon.js", field(babylon, "firstBuildMs")),
+    cells: fields({ ours, babylon }, "toFirstFrameMs"),
+    must: atMost(1, "Babylon.js", field(babylon, "toFirstFrameMs")),
   }, {
     measure: "CPU a frame, 1,000 passes",
     unit: "ms",

@@ -9,6 +9,7 @@ export const COLUMNS = {
   threeInstanced: "three.js, instanced",
   babylon: "Babylon.js",
   babylonInstanced: "Babylon.js, instanced",
+  babylonBundles: "Babylon.js, with bundles",
   playcanvas: "PlayCanvas",
 };
 

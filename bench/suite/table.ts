@@ -24,16 +24,28 @@ function figureCell(figure: Figure | undefined, unit: string, outcomes: Outcomes
   return typeof value === "string" ? value : `${digits(value)} ${unit}${note ? ` (${note})` : ""}`;
 }
 
-/** A target is judged only if every figure that it depends on is there. */
-function targetCell(target: Target | undefined, { cells, unit }: Row, outcomes: Outcomes): string {
+/** Our figure as a target sees it, and whether it is met. There is no verdict unless every figure for it is there. */
+function judge({ against, limit, strict }: Target, { cells }: Row, outcomes: Outcomes) {
+  const values = [cells.ours!, ...against?.figures ?? []].map((figure) => valueOf(figure, outcomes));
+  if (!values.every((value) => typeof value === "number")) return undefined;
+  const [ours, ...others] = values;
+  const actual = against ? ours / Math.min(...others) : ours;
+  return { actual, met: strict ? actual < limit : actual <= limit };
+}
+
+function targetCell(target: Target | undefined, row: Row, outcomes: Outcomes): string {
   if (!target) return "";
   const { against, limit, strict } = target;
-  const bound = `${strict ? "below" : "at most"} ${digits(limit)}${against ? `x ${against.name}` : ` ${unit}`}`;
-  const values = [cells.ours!, ...against?.figures ?? []].map((figure) => valueOf(figure, outcomes));
-  if (!values.every((value) => typeof value === "number")) return `${bound}: not judged`;
-  const [ours, ...others] = values, actual = against ? ours / Math.min(...others) : ours;
-  const met = strict ? actual < limit : actual <= limit;
-  return `${bound}: ${against ? `${digits(actual)}x, ` : ""}${met ? "met" : "**missed**"}`;
+  const bound = `${strict ? "below" : "at most"} ${digits(limit)}${against ? `x ${against.name}` : ` ${row.unit}`}`;
+  const verdict = judge(target, row, outcomes);
+  if (!verdict) return `${bound}: not judged`;
+  return `${bound}: ${against ? `${digits(verdict.actual)}x, ` : ""}${verdict.met ? "met" : "**missed**"}`;
+}
+
+/** Whether a job failed or a must was missed. A skipped job and a missed aim do not count. */
+export function hasFailed(rows: Row[], outcomes: Outcomes): boolean {
+  const isBroken = outcomes.values().some((outcome) => "problem" in outcome && outcome.problem !== "skipped");
+  return isBroken || rows.some((row) => row.must && judge(row.must, row, outcomes)?.met === false);
 }
 
 /** The table, without the columns that no row fills. */

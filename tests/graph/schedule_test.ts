@@ -54,13 +54,12 @@ function allocated(dag: Dag, schedule: boolean): number {
 
 const mean = (values: number[]) => values.reduce((sum, value) => sum + value) / values.length;
 
-Deno.test("on graphs of up to 10 passes, the mean allocation is within 1% of an exhaustive search", async () => {
+Deno.test("on graphs of up to 10 passes, every allocation is that of an exhaustive search", async () => {
   const graphs = await dags(4, 10, 500), least = graphs.map(leastBytes);
   const [scheduled, plain] = [true, false].map((on) => graphs.map((dag, i) => allocated(dag, on) / least[i]));
-  assertEquals(Math.min(...scheduled), 1);
-  assert(mean(scheduled) <= 1.01, `scheduled, the mean is ${mean(scheduled)} times the least`);
+  assertEquals(new Set(scheduled), new Set([1]));
   assert(mean(plain) > 1.02, "these graphs are too easy to tell");
-  if (Deno.args.includes("--figures")) console.log(mean(scheduled), Math.max(...scheduled), mean(plain));
+  if (Deno.args.includes("--figures")) console.log(mean(plain));
 });
 
 Deno.test("large graphs never allocate more than in the plain order, and mostly less", async () => {

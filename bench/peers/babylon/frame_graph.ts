@@ -47,7 +47,8 @@ export async function frameGraph({ canvas, engine, scene }: Stage): Promise<obje
   await graph["_importPromise"]; // Keeps module loading out of the build time.
 
   const builds: number[] = [];
-  let textures;
+  const firstStart = now();
+  let textures, toFirstFrameMs;
   for (let i = 0; i < BUILDS; i++) {
     const calls = await countCalls(async () => {
       const start = now();
@@ -57,8 +58,10 @@ export async function frameGraph({ canvas, engine, scene }: Stage): Promise<obje
     textures ??= calls.createTexture;
     await graph.whenReadyAsync();
     engine.beginFrame();
+    if (i === 0) graph.execute();
     engine.endFrame();
     await idle();
+    toFirstFrameMs ??= round(now() - firstStart);
   }
 
   const executes: number[] = [];
@@ -74,6 +77,7 @@ export async function frameGraph({ canvas, engine, scene }: Stage): Promise<obje
   return {
     declareMs,
     firstBuildMs: round(builds[0]),
+    toFirstFrameMs,
     rebuildMs: median(builds.slice(1)),
     textures,
     executeMs: median(executes.slice(args.warm, -1)), // The last frame is the one whose calls are counted.

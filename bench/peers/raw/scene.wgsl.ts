@@ -1,4 +1,9 @@
-import { COLORS, RADIUS, SUN } from "../common.ts";
+import { args, COLORS, RADIUS, SUN } from "../common.ts";
+
+/** A short fit of ACES. The library has another, so pictures are compared with `curve=reinhard`, which both have. */
+const CURVE = args.curve === "reinhard"
+  ? "c / (1 + c)"
+  : "saturate(c * (2.51 * c + 0.03) / (c * (2.43 * c + 0.59) + 0.14))";
 
 /** A vertex and a fragment entry point for each of box, mirror, sky and line. */
 export const SCENE_WGSL = `
@@ -18,10 +23,10 @@ struct V {
   @location(2) color: vec3f
 }
 
-// ACES and gamma on the screen; linear light in the probe.
+// The tone curve and gamma on the screen; linear light in the probe.
 fn finish(c: vec3f) -> vec4f {
   if (!ON_SCREEN) { return vec4f(c, 1); }
-  return vec4f(pow(saturate(c * (2.51 * c + 0.03) / (c * (2.43 * c + 0.59) + 0.14)), vec3f(1 / 2.2)), 1);
+  return vec4f(pow(${CURVE}, vec3f(1 / 2.2)), 1);
 }
 
 @vertex fn boxV(@location(0) p: vec3f, @location(1) n: vec3f, @location(2) id: u32) -> V {
