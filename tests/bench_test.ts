@@ -1,6 +1,7 @@
 import { assertEquals } from "@std/assert";
 import { join } from "@std/path";
 import { loadTexture } from "../assets/mod.ts";
+import type { Outcome } from "../bench/suite/jobs.ts";
 import { atMost, field } from "../bench/suite/rows.ts";
 import { hasFailed } from "../bench/suite/table.ts";
 import { assertImage } from "../testing/mod.ts";
@@ -19,10 +20,11 @@ Deno.test("the mirror benchmark draws the picture of bare WebGPU", { ignore: Den
 
 Deno.test("the benchmarks fail for a missed must or a failed job, but not for a missed aim or a skipped job", () => {
   const ours = { script: "ours.ts", args: [] }, peer = { script: "peer.ts", args: [] };
-  const target = (limit) => atMost(limit, "the peer", field(peer, "ms"));
+  const target = (limit: number) => atMost(limit, "the peer", field(peer, "ms"));
   const row = { measure: "Time", unit: "ms", cells: { ours: field(ours, "ms") }, must: target(1.5), aim: target(1) };
-  const took = (ms) => ({ runs: [[{ ms }]] });
-  const fails = (ourOutcome, peerOutcome) => hasFailed([row], new Map([[ours, ourOutcome], [peer, peerOutcome]]));
+  const took = (ms: number) => ({ runs: [[{ ms }]] });
+  const fails = (ourOutcome: Outcome, peerOutcome: Outcome) =>
+    hasFailed([row], new Map([[ours, ourOutcome], [peer, peerOutcome]]));
   assertEquals(fails(took(3), took(2)), false);
   assertEquals(fails(took(3.1), took(2)), true);
   assertEquals(fails(took(3.1), { problem: "skipped", reason: "no files" }), false);
