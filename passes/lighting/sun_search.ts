@@ -10,8 +10,9 @@
 import { vec3 } from "gl-matrix";
 import type { TextureData } from "../../gpu/texture_data.ts";
 import { directionAt, texelSolidAngle } from "../sky/sphere.ts";
+import { sanitized } from "../sky/survey.ts";
 import { SkyCells } from "./sun_cells.ts";
-import { decodeRun, luminance, sanitized } from "./sun_texels.ts";
+import { decodeRun, luminance } from "./sun_texels.ts";
 
 /** A sun, in the space of its sky's texture. */
 export interface FoundSun {

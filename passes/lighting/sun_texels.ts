@@ -3,7 +3,7 @@
 import { formatInfo } from "../../gpu/formats.ts";
 import { toFloats } from "../../gpu/texels.ts";
 import type { TextureData } from "../../gpu/texture_data.ts";
-import { MOST_STORED, wordsOf } from "../sky/survey.ts";
+import { sanitized, wordsOf } from "../sky/survey.ts";
 
 /** Adds up the luminance of the texels from `start` to before `end`. */
 export type LuminanceSum = (start: number, end: number) => number;
@@ -11,12 +11,6 @@ export type LuminanceSum = (start: number, end: number) => number;
 /** Rec. 709. */
 export function luminance(red: number, green: number, blue: number): number {
   return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
-}
-
-/** As the sky passes have it: NaN and negative light are 0, and infinite light is finite. */
-export function sanitized(value: number): number {
-  if (value === Infinity) return MOST_STORED;
-  return value > 0 ? value : 0;
 }
 
 /** Whether a format can hold light above 1, and be read on the CPU. */

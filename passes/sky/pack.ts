@@ -6,7 +6,7 @@
  */
 
 import type { TextureData } from "../../gpu/texture_data.ts";
-import { MOST_STORED, wordsOf } from "./survey.ts";
+import { MOST_STORED, sanitized, wordsOf } from "./survey.ts";
 
 /** Red, green and blue. */
 export type Rgb = readonly number[];
@@ -56,12 +56,6 @@ function halfFloatTexels(data: Float16Array): Packed {
 export function copyPacked({ format, data }: TextureData): Packed {
   const words = wordsOf(data).slice();
   return format === "rgb9e5ufloat" ? sharedExponentTexels(words) : halfFloatTexels(new Float16Array(words.buffer));
-}
-
-/** NaN and negative light become 0, and infinite light finite. */
-function sanitized(value: number): number {
-  if (value === Infinity) return MOST_STORED;
-  return value > 0 ? value : 0;
 }
 
 /** Gives a function that reads the light of one texel of an RGBE or `rgba32float` image. */

@@ -8,6 +8,12 @@ export const TILE = 16;
 /** The brightest that a packed sky stores, which is the largest `rgb9e5ufloat`. An infinite texel counts as this. */
 export const MOST_STORED = 65408;
 
+/** NaN and negative light become 0, and infinite light finite. */
+export function sanitized(value: number): number {
+  if (value === Infinity) return MOST_STORED;
+  return value > 0 ? value : 0;
+}
+
 /** How bright an image is. */
 export interface Survey {
   /** For each tile, the brightest channel of its texels, or up to twice that. Tiles are in the order of texels. */
