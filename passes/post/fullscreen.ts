@@ -133,10 +133,10 @@ export function fullscreenPass<
     bypass,
     dependsOn: dependsOn && ((graphSize) => {
       const own = dependsOn(graphSize);
+      if (!uniforms.length || !Array.isArray(own)) return own; // the graph refuses what is no array
       const first = (color[0] ?? depthTarget) as ColorTarget | DepthTarget;
       const { width, height } = textureOf(first).extent(graphSize);
       const size = [width, height];
-      if (!Array.isArray(own)) return own; // for the graph to refuse
       const list = [...own];
       for (const { value, type } of uniforms) {
         const now = typeof value === "function"

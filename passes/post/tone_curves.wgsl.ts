@@ -24,7 +24,7 @@ export const TONE_CURVES = {
   // Stephen Hill's fit of the ACES reference transforms, brightened by 1 / 0.6 as glTF viewers do.
   aces: {
     compress: /* wgsl */ `
-  let v = c / 0.6 * mat3x3f(0.59719, 0.35458, 0.04823, 0.07600, 0.90834, 0.01566, 0.02840, 0.13383, 0.83777);
+  let v = c * (1 / 0.6) * mat3x3f(0.59719, 0.35458, 0.04823, 0.07600, 0.90834, 0.01566, 0.02840, 0.13383, 0.83777);
   let fitted = (v * (v + 0.0245786) - 0.000090537) / (v * (0.983729 * v + 0.4329510) + 0.238081);
   let out = fitted * mat3x3f(1.60475, -0.53108, -0.07367, -0.10208, 1.10813, -0.00605, -0.00327, -0.07276, 1.07602);
   return saturate(out);`,

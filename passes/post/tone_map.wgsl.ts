@@ -106,7 +106,7 @@ fn encode(c: vec3f) -> vec3f { ${TONE_CURVES[curve].encode} }
 
 @fragment fn main(in: Pixel) -> @location(0) vec4f {
   let mean = resample(vec2u(in.position.xy));
-  let encoded = encode(saturate(mean.light.rgb / max(mean.light.a, 1e-20)));
+  let encoded = encode(saturate(mean.light.rgb * (1 / max(mean.light.a, 1e-20))));
   let color = ${target.format.endsWith("-srgb") ? "srgb_decode(encoded)" : "encoded"} * mean.light.a;
   // A file or a canvas can show no more colour than alpha, so additive light gets the least alpha that holds it.
   return vec4f(color, max(mean.alpha, max(color.r, max(color.g, color.b))));

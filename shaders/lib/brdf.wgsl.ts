@@ -33,7 +33,7 @@ fn single_scattering(f0: vec3f, dfg: vec2f) -> vec3f { return f0 * dfg.x + dfg.y
 
 // What further bounces among the facets multiply that by. Fdez-Aguera, 2019.
 fn multiple_scattering_gain(f0: vec3f, dfg: vec2f) -> vec3f {
-  let mean_fresnel = f0 + (1 - f0) / 21;
+  let mean_fresnel = f0 + (1 - f0) * (1.0 / 21);
   return 1 / (1 - mean_fresnel * (1 - dfg.x - dfg.y));
 }
 

@@ -43,7 +43,7 @@ struct Point {
   blocked: f32, // the share of its light that ambient occlusion finds blocked, or -1
 }
 
-fn safe_normalize(v: vec3f) -> vec3f { return v * inverseSqrt(max(dot(v, v), 1e-36)); }
+fn safe_normalize(v: vec3f) -> vec3f { return v * inverseSqrt(dot(v, v) + 1e-36); }
 
 fn to_eye(world: vec3f) -> vec3f { return safe_normalize(view.eye.xyz - world * view.eye.w); }
 

@@ -18,7 +18,7 @@ type Row = LightTable["rows"][number];
 /** The slack, as a share of the median radius. */
 const SLACK = 0.01;
 /** Several times what single precision may be out by, as a share of a number. */
-export const ROUNDING = 2 ** -20;
+export const ROUNDING = /* @__PURE__ */ (() => 2 ** -20)();
 /** A spot's edge is taken to lie this much further out, as a cosine. */
 const CONE_SLACK = 1e-5;
 /** The square of a larger range may not fit a float. */

@@ -211,7 +211,7 @@ export function shadowMaps(options: ShadowOptions): Group & Lighting {
   const shadows = new Shadows(name, options);
   return {
     ...group(name, () => shadows.atlas.passes, { follows: () => shadows.followScene().shape }),
-    piece: shadowPiece,
+    piece: shadowPiece({ isCascaded: options.cascades !== 1 }),
     values: () => shadows.followLights().values,
   };
 }

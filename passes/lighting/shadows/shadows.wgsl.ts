@@ -57,9 +57,8 @@ function searchTaps(statement: (tap: { offset: number[]; share: number }) => str
   }).join("\n    ");
 }
 
-/** Declares `shadow`. */
-export const shadowPiece: ShaderInfo = /* @__PURE__ */ (() =>
-  shaderInfo({
+function pieceFor(isCascaded: boolean): ShaderInfo {
+  return shaderInfo({
     name: "shadowMaps",
     include: [sceneLights],
     bindings: {
@@ -97,8 +96,8 @@ fn receiver_of(across: vec2f, facing: f32, texel: vec2f, to_eye: vec3f) -> Recei
   let rise = 2 * dot(abs(across), texel);
   let allowance = rise / max(cosine, 0.5);
   let lift = rise - allowance * cosine + 0.35 * (texel.x + texel.y);
-  let nudge = 0.25 * (texel.x + texel.y) * to_eye / vec3f(texel, 1);
-  return Receiver(lift, across * texel / cosine, allowance, max(texel.x, texel.y), nudge);
+  let nudge = 0.25 * (texel.x + texel.y) * to_eye * vec3f(1 / texel, 1);
+  return Receiver(lift, across * texel * (1 / cosine), allowance, max(texel.x, texel.y), nudge);
 }
 
 // What the 4 by 4 texels around a point say.
@@ -111,7 +110,7 @@ struct Neighbours {
 
 fn cubic_weights(t: f32) -> vec4f {
   let s = 1 - t;
-  return vec4f(s * s * s, 4 + t * t * (3 * t - 6), 4 + s * s * (3 * s - 6), t * t * t) / 6;
+  return vec4f(s * s * s, 4 + t * t * (3 * t - 6), 4 + s * s * (3 * s - 6), t * t * t) * (1.0 / 6);
 }
 
 // Whether four texels lie on a surface that would go on behind the point, as the floor does in front of a sunlit wall.
@@ -165,7 +164,7 @@ fn contact_of(sum: Neighbours, r: Receiver, spread: f32) -> f32 {
 // the lit side. On the edge itself, the filter gives up to 0.8, and more at a corner.
 fn hard_shadow(sum: Neighbours, contact: f32) -> f32 {
   let lit = saturate(sum.lit * 1.0001 - 0.0001);
-  let beyond_edge = saturate((lit - 0.9) / 0.1);
+  let beyond_edge = saturate((lit - 0.9) * 10);
   return mix(lit, beyond_edge * beyond_edge, contact);
 }
 
@@ -177,9 +176,9 @@ fn blockers_of(sun: u32, layer: u32, r: Receiver, at: vec2f, z: f32, texel: vec2
   let spread = suns.rows[sun].tangent;
   let decode = suns.rows[sun].decode;
   let reach = 1.25 * spread * max(z - suns.rows[sun].front, 0);
-  let last = vec2i(textureDimensions(sun_maps)) - 1;
+  let to_uv = 1 / vec2f(textureDimensions(sun_maps));
   let margin = dot(abs(r.slope), vec2f(1));
-  let reach_in_texels = reach / texel;
+  let reach_in_texels = reach * (1 / texel);
   // The sum of the distances, and of their weights.
   var found = 4 * vec2f(sum.distances, 1 - sum.lit);
   var is_umbra = sum.lit < 1e-4;
@@ -188,7 +187,7 @@ fn blockers_of(sun: u32, layer: u32, r: Receiver, at: vec2f, z: f32, texel: vec2
       searchTaps(({ offset, share }) =>
         `{
       let offset = vec2f(${offset}) * reach_in_texels;
-      let distance = z - (textureLoad(sun_maps, clamp(vec2i(at + offset), vec2i(), last), layer, 0) * decode.x + decode.y);
+      let distance = z - (textureSampleLevel(sun_maps, texels, (at + offset) * to_uv, layer, 0) * decode.x + decode.y);
       let is_above = (distance > margin) & (distance + dot(r.slope, offset) > margin);
       is_umbra &= is_above;
       found += select(vec2f(), vec2f(distance, 1), is_above & (2 * spread * distance > reach * ${share}));
@@ -208,7 +207,7 @@ fn soft_shadow(sun: u32, layer: u32, r: Receiver, at: vec2f, z: f32, radius: vec
   let margin = dot(abs(slope), vec2f(1));
   // The same in the map's own units. Its depth grows toward the sun.
   let level = (z - margin - decode.y) / decode.x;
-  let rise = slope * radius / decode.x;
+  let rise = slope * radius * (1 / decode.x);
   let centre = at * to_uv;
   let reach = radius * to_uv;
   var lit = 0.0;
@@ -242,7 +241,7 @@ fn cascade_shadow(sun: u32, cascade: u32, position: vec3f, normal: vec3f, to_eye
 
   let sum = neighbours_of(sun_maps, layer, suns.rows[sun].decode, false, r, at, z);
   let blockers = blockers_of(sun, layer, r, at, z, texel, sum);
-  let radius = suns.rows[sun].tangent * blockers.distance / texel;
+  let radius = suns.rows[sun].tangent * blockers.distance * (1 / texel);
   let contact = contact_of(sum, r, suns.rows[sun].tangent);
   let softness = select(smoothstep(1, 2.5, max(radius.x, radius.y)) * (1 - contact), 0, blockers.is_umbra);
   let soft = soft_shadow(sun, layer, r, at, z, max(radius, vec2f(1)), softness > 0);
@@ -251,6 +250,7 @@ fn cascade_shadow(sun: u32, cascade: u32, position: vec3f, normal: vec3f, to_eye
 
 // Takes the finest cascade that holds the point, and toward its rim fades to the next.
 fn sun_shadow(sun: u32, position: vec3f, normal: vec3f, to_eye: vec3f) -> f32 {
+  if (${!isCascaded}) { return cascade_shadow(sun, 0, position, normal, to_eye); }
   let last = suns.rows[sun].last;
   var cascade = 0u;
   var share = 1.0;
@@ -331,4 +331,13 @@ fn shadow(light: u32, p: Point) -> f32 {
   }
   return lit;
 }`,
-  }))();
+  });
+}
+
+const pieces = /* @__PURE__ */ new Map<boolean, ShaderInfo>();
+
+/** Declares `shadow`, for suns with one map each or with several. Equal ones are one object, and so share their shaders. */
+export function shadowPiece({ isCascaded }: { readonly isCascaded: boolean }): ShaderInfo {
+  if (!pieces.has(isCascaded)) pieces.set(isCascaded, pieceFor(isCascaded));
+  return pieces.get(isCascaded)!;
+}

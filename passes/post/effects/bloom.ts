@@ -55,7 +55,7 @@ fn tap(at: vec2i) -> vec4f {
   let inside = at - params.viewport.xy;
   let color = finite(textureLoad(image, at, 0), 1e30).rgb;
   let brightness = peak(color);
-  let bright = color / max(brightness, 1e-20) * max(min(brightness, params.limit) - params.threshold, 0);
+  let bright = color * (max(min(brightness, params.limit) - params.threshold, 0) / max(brightness, 1e-20));
   return select(vec4f(), vec4f(bright, 1), all(inside >= vec2i()) & all(inside < params.viewport.zw));
 }`;
 
@@ -72,7 +72,7 @@ fn tap(uv: vec2f) -> vec4f { return textureSampleLevel(image, linear, uv, 0); }
 const ADD_GLOW = /* wgsl */ `
 fn apply(color: vec4f, in: Pixel) -> vec4f {
   let sum = textureSampleLevel(image, linear, in.uv, 0);
-  let glow = sum.rgb / max(sum.a, 1e-6) * params.strength;
+  let glow = sum.rgb * (params.strength / max(sum.a, 1e-6));
   // Over a transparent background, the glow brings its own alpha.
   return vec4f(color.rgb + glow, color.a + saturate(1 - color.a) * saturate(peak(glow)));
 }`;

@@ -15,7 +15,7 @@ import type { Camera } from "../../../scene/camera.ts";
 import { type Effect, effect, type EffectContext } from "../effect.ts";
 import { checkCamera, checkFrames, checkTexture } from "./setting.ts";
 import { accumulateShader } from "./taa.wgsl.ts";
-import { MEAN_STORAGE } from "./taa_mean.wgsl.ts";
+import { MEAN_STORAGE, type MeanStorage } from "./taa_mean.wgsl.ts";
 import { dilateShader } from "./taa_motion.wgsl.ts";
 
 /** Describes temporal antialiasing. */
@@ -57,19 +57,27 @@ class SkyMotion implements PassState {
   [Symbol.dispose](): void {}
 }
 
-/** The pass that finds each pixel's motion. */
-function dilatePass({ camera, velocity, depth }: TaaOptions, target: Texture): Pass {
-  const shader = dilateShader(depth);
+/** What the first pass makes of a frame. */
+interface Prepared {
+  readonly input: Texture;
+  readonly storage: MeanStorage;
+  readonly dilated: Texture;
+  readonly current: Texture;
+}
+
+/** The pass that finds each pixel's motion, and stores its colour. */
+function dilatePass({ camera, velocity, depth }: TaaOptions, { input, storage, dilated, current }: Prepared): Pass {
+  const shader = dilateShader(depth, storage);
   return renderPass("dilate", {
-    reads: { velocity, depth },
-    color: [target],
+    reads: { image: input, velocity, depth },
+    color: [dilated, current],
     dependsOn: () => [camera.revision],
     run(pass, textures, context) {
       const { size } = context;
       const { projection, viewport, reversedDepth } = camera.view(size);
       const inverse = mat4.invert([], projection)!;
       const params = {
-        sky_motion: context.state(SkyMotion, target).advance(camera.matrices(viewport[2] / viewport[3]).skyRays),
+        sky_motion: context.state(SkyMotion, dilated).advance(camera.matrices(viewport[2] / viewport[3]).skyRays),
         unproject: [10, 11, 14, 15].map((i) => inverse[i]),
         viewport,
         size,
@@ -101,8 +109,9 @@ export function taa({ camera, velocity, depth, frames = 64 }: TaaOptions): Effec
     const mean = texture("mean", { format: storage.format });
     const motion = texture("motion", { format: "rgba16float" });
     const dilated = texture("dilated", { format: "rgba32float" });
+    const current = texture("current", { format: storage.format });
     const accumulate = renderPass("accumulate", {
-      reads: { image: input, dilated, last_mean: mean.previous(), last_motion: motion.previous() },
+      reads: { image: current, dilated, last_mean: mean.previous(), last_motion: motion.previous() },
       color: [mean, motion],
       dependsOn: () => [camera.revision],
       settle: { frames, vary },
@@ -127,7 +136,7 @@ export function taa({ camera, velocity, depth, frames = 64 }: TaaOptions): Effec
       source: /* wgsl */ `
 fn apply(color: vec4f, in: Pixel) -> vec4f { return unscaled(textureLoad(mean, vec2u(in.position.xy), 0)) * MEAN_SCALE; }`,
     });
-    return [dilatePass({ camera, velocity, depth }, dilated), accumulate, show];
+    return [dilatePass({ camera, velocity, depth }, { input, storage, dilated, current }), accumulate, show];
   }
   return effect({ name: "taa", steps });
 }

@@ -12,7 +12,7 @@ override IS_MOVING: bool;
 // The mean, and beside it the pixel's velocity, its distance and the number of samples in the mean.
 struct Accumulated { @location(0) mean: Stored, @location(1) motion: vec4f }
 
-fn current(at: vec2i) -> vec4f { return finite(textureLoad(image, at, 0), LARGEST_HALF); }
+fn unscaled_current(at: vec2i) -> vec4f { return unscaled(textureLoad(image, at, 0)); }
 
 fn catmull_rom(t: f32) -> vec4f {
   return vec4f(((2 - t) * t - 1) * t, (3 * t - 5) * t * t + 2, ((4 - 3 * t) * t + 1) * t, (t - 1) * t * t) / 2;
@@ -31,28 +31,30 @@ fn last_mean_at(position: vec2f) -> vec4f {
   return sum;
 }
 
-fn clamp_to_neighbors(color: vec4f, centre: vec2i, own: vec4f) -> vec4f {
+fn clamp_to_neighbors(color: vec4f, centre: vec2i) -> vec4f {
   let lines = lines_from(centre - 1);
-  var low = bitcast<vec4u>(own);
+  var low = bitcast<vec4u>(unscaled_current(centre));
   var high = low;
   ${
   overSquare(3, (x, y) =>
     x === 1 && y === 1 ? "" : `{
-    let neighbor = bitcast<vec4u>(current(vec2i(lines.x[${x}], lines.y[${y}])));
+    let neighbor = bitcast<vec4u>(unscaled_current(vec2i(lines.x[${x}], lines.y[${y}])));
     low = min(low, neighbor);
     high = max(high, neighbor);
   }`)
 }
-  return clamp(color, bitcast<vec4f>(low), bitcast<vec4f>(high));
+  return clamp(color, bitcast<vec4f>(low) * MEAN_SCALE, bitcast<vec4f>(high) * MEAN_SCALE);
 }
 
-fn compressed(color: vec4f) -> vec4f { return vec4f(color.rgb / (1 + peak(color.rgb) / coverage(color)), color.a); }
+fn compressed(color: vec4f) -> vec4f {
+  return vec4f(color.rgb * (1 / (1 + peak(color.rgb) / coverage(color))), color.a);
+}
 
 // Light is averaged as a tone map would show it, or one bright sample would fill its pixel.
 fn blend(past: vec4f, now: vec4f, share: f32) -> vec4f {
   if ((params.is_light == 0) | all(past == now)) { return past + (now - past) * share; }
   let mean = mix(compressed(past), compressed(now), share);
-  let expanded = mean.rgb / max(1 - peak(mean.rgb) / coverage(mean), 1e-7);
+  let expanded = mean.rgb * (1 / max(1 - peak(mean.rgb) / coverage(mean), 1e-7));
   let most = max(peak(past.rgb), peak(now.rgb));
   return vec4f(expanded * min(1, most / max(peak(expanded), 1e-20)), mean.a);
 }
@@ -80,7 +82,7 @@ fn was_covered(at: vec2i, now: Motion, last_velocity: vec2f, last_distance: f32)
 
 @fragment fn main(in: Pixel) -> Accumulated {
   let at = vec2i(in.position.xy);
-  let now = current(at);
+  let now = unscaled_current(at) * MEAN_SCALE;
   if (any(at != inside(at))) { return Accumulated(stored(now), vec4f()); }
 
   let motion = motion_at(at);
@@ -94,7 +96,7 @@ fn was_covered(at: vec2i, now: Motion, last_velocity: vec2f, last_distance: f32)
 
   var past: vec4f;
   if (IS_MOVING) {
-    past = clamp_to_neighbors(last_mean_at(before), at, now);
+    past = clamp_to_neighbors(last_mean_at(before), at);
   } else {
     past = unscaled(textureLoad(last_mean, at, 0)) * MEAN_SCALE;
   }
@@ -112,7 +114,7 @@ export function accumulateShader(storage: MeanStorage, { isMoving }: { isMoving:
     include: [fullscreenVertex, light, neighborhood, storage.piece],
     depth: "off",
     bindings: {
-      image: LOADED,
+      image: storage.binding,
       dilated: LOADED,
       last_mean: storage.binding,
       last_motion: LOADED,

@@ -1,6 +1,6 @@
 /**
- * How TAA keeps its mean. Each pixel reads sixteen texels of it, and a software adapter takes twice as long over half
- * floats as over whole words. So in place of half floats it keeps floats of the same precision and size that two shifts
+ * How TAA keeps its mean, and the frame that it adds. Each pixel reads 25 texels of them, and a software adapter takes
+ * twice as long over half floats as over whole words. So in place of half floats it keeps floats of the same precision and size that two shifts
  * unpack: they have no sign, and one more bit of exponent.
  */
 

@@ -2,6 +2,7 @@ import type { Texture } from "../../../graph/resources.ts";
 import { fullscreenVertex } from "../../../shaders/lib/fullscreen.wgsl.ts";
 import type { ShaderInfo } from "../../../shaders/shader_info.ts";
 import { depthBinding, light, LOADED } from "./light.wgsl.ts";
+import type { MeanStorage } from "./taa_mean.wgsl.ts";
 
 /** A statement for each texel of a square, row by row. Written out, they cost a software adapter half as much as a loop. */
 export function overSquare(side: number, statement: (x: number, y: number) => string): string {
@@ -44,8 +45,8 @@ const PARAMS = {
 const SOURCE = /* @__PURE__ */ (() => /* wgsl */ `
 // The texels under some pixels, in a texture of any size.
 fn texels_of(lines: Lines, size: vec2u) -> Lines {
-  let pixels = params.size;
-  return Lines(vec4i((vec4f(lines.x) + 0.5) / pixels.x * f32(size.x)), vec4i((vec4f(lines.y) + 0.5) / pixels.y * f32(size.y)));
+  let scale = vec2f(size) / params.size;
+  return Lines(vec4i((vec4f(lines.x) + 0.5) * scale.x), vec4i((vec4f(lines.y) + 0.5) * scale.y));
 }
 
 fn sky_velocity(position: vec2f) -> vec2f {
@@ -56,10 +57,10 @@ fn sky_velocity(position: vec2f) -> vec2f {
 }
 
 // Along the camera's axis.
-fn distance_of(z: f32, unproject: vec4f, far_depth: f32) -> f32 {
-  let point = unproject.xy * z + unproject.zw;
+fn distance_of(z: f32) -> f32 {
+  let point = params.unproject.xy * z + params.unproject.zw;
   let distance = -point.x / point.y;
-  return select(select(60000, distance, distance < 60000), LARGEST_HALF, z == far_depth);
+  return select(select(60000, max(distance, -60000), distance < 60000), LARGEST_HALF, z == params.far_depth);
 }
 
 // That of the nearest surface around, so that a silhouette's soft edge moves with its object.
@@ -67,21 +68,22 @@ fn motion_near(centre: vec2i) -> Motion {
   let pixels = lines_from(centre - 1);
   let depths = texels_of(pixels, textureDimensions(depth));
   let velocities = texels_of(pixels, textureDimensions(velocity));
-  let unproject = params.unproject;
-  let far_depth = params.far_depth;
+  // Depths compare as their bits do, and with those inverted if far is 0. Only two then have to become distances.
+  let inversion = select(0u, ~0u, params.far_depth == 0);
   var nearest = vec2i();
-  var least = LARGEST_HALF;
-  var most = -60000.0;
+  var least_bits = ~0u;
+  var most_bits = 0u;
   ${
   overSquare(3, (x, y) =>
     `{
-    let distance = distance_of(textureLoad(depth, vec2i(depths.x[${x}], depths.y[${y}]), 0).r, unproject, far_depth);
-    nearest = select(nearest, vec2i(velocities.x[${x}], velocities.y[${y}]), distance < least);
-    least = select(least, distance, distance < least);
-    most = select(most, distance, distance > most);
+    let bits = bitcast<u32>(textureLoad(depth, vec2i(depths.x[${x}], depths.y[${y}]), 0).r) ^ inversion;
+    nearest = select(nearest, vec2i(velocities.x[${x}], velocities.y[${y}]), bits < least_bits);
+    least_bits = min(least_bits, bits);
+    most_bits = max(most_bits, bits);
   }`)
 }
-  least = max(least, -60000);
+  let least = distance_of(bitcast<f32>(least_bits ^ inversion));
+  let most = distance_of(bitcast<f32>(most_bits ^ inversion));
   if (least == LARGEST_HALF) { return Motion(sky_velocity(vec2f(centre) + 0.5), least, 0); }
   let uv = textureLoad(velocity, nearest, 0).xy;
   // By its bits, since a GPU may take every float to be finite. What moved that far has no history.
@@ -89,18 +91,22 @@ fn motion_near(centre: vec2i) -> Motion {
   return Motion(select(vec2f(2), uv, is_sane) * params.size, least, most - least);
 }
 
-@fragment fn main(in: Pixel) -> @location(0) vec4f {
-  let motion = motion_near(vec2i(in.position.xy));
-  return vec4f(motion.velocity, motion.distance, motion.spread);
+struct Prepared { @location(0) motion: vec4f, @location(1) color: Stored }
+
+@fragment fn main(in: Pixel) -> Prepared {
+  let at = vec2i(in.position.xy);
+  let motion = motion_near(at);
+  let color = finite(textureLoad(image, at, 0), LARGEST_HALF);
+  return Prepared(vec4f(motion.velocity, motion.distance, motion.spread), stored(color));
 }`)();
 
-/** Gives each pixel the `Motion` of the nearest surface around it. */
-export function dilateShader(depth: Texture) {
+/** Gives each pixel the `Motion` of the nearest surface around it, and stores its colour as the mean is. */
+export function dilateShader(depth: Texture, storage: MeanStorage) {
   return {
     name: "taa motion",
-    include: [fullscreenVertex, light, neighborhood],
+    include: [fullscreenVertex, light, neighborhood, storage.piece],
     depth: "off",
-    bindings: { velocity: LOADED, depth: depthBinding(depth), params: { uniform: PARAMS } },
+    bindings: { image: LOADED, velocity: LOADED, depth: depthBinding(depth), params: { uniform: PARAMS } },
     source: SOURCE,
   } as const;
 }

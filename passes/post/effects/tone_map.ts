@@ -29,7 +29,7 @@ fn encode(c: vec3f) -> vec3f { ${TONE_CURVES[curve].encode} }
 
 fn apply(color: vec4f, in: Pixel) -> vec4f {
   let share = max(coverage(color), peak(color.rgb));
-  let shown = encode(saturate(color.rgb / max(share, 1e-20))) * share;
+  let shown = encode(saturate(color.rgb * (1 / max(share, 1e-20)))) * share;
   // A file or a canvas can show no more colour than alpha, so additive light gets the least alpha that holds it.
   return vec4f(shown, max(color.a, peak(shown)));
 }`,
