@@ -46,6 +46,7 @@ export type {
 export type * from "./graph/plan.ts";
 export { dynamicScale } from "./graph/scaling/dynamic_scale.ts";
 export { RenderGraph } from "./graph/render_graph.ts";
+export { bufferTexels } from "./graph/sources/buffer_texels.ts";
 export { resolvedDepth } from "./graph/resolved_depth.ts";
 export type {
   Buffer,

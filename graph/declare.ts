@@ -60,7 +60,7 @@ interface AnyOptions extends Omit<TextureOptions, "dimension"> {
 }
 
 /** Where a texture's contents come from. */
-type Origin = Pick<TextureResource, "imported" | "data" | "revision" | "copyIn">;
+type Origin = Pick<TextureResource, "imported" | "data" | "revision" | "copyIn" | "writer">;
 
 function refuse(name: string, why: string): Error {
   return cannot(`declare "${name}": ${why}`, name);

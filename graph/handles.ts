@@ -67,8 +67,8 @@ function mipsOf(texture: Texture, options: ViewOptions): Pick<Texture["range"], 
 }
 
 class VersionHandle<Resource extends { name: string }> implements Versioned {
-  readonly resource: Resource;
-  readonly name: string;
+  declare readonly resource: Resource;
+  declare readonly name: string;
   readonly version: Version = [0];
   readonly first: boolean = true;
   readonly history: boolean = false;

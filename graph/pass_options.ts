@@ -56,7 +56,10 @@ export type Gate = (frame: number, memo: Record<string, unknown>) => boolean;
 
 /** How a pass that reads history comes to rest. */
 export interface Settle {
-  /** Promises that its result stops changing this many frames after its `dependsOn` and its other inputs last did. */
+  /**
+   * Promises that its result stops changing this many frames after its `dependsOn` and its other inputs last did. 0 suits
+   * a pass whose history is only a hint.
+   */
   readonly frames: number;
   /**
    * Varies what the pass is fed, as by jittering a camera. Passes follow what this changes, but it counts as no motion.

@@ -48,6 +48,8 @@ export interface TextureResource {
   readonly persistent?: boolean;
   /** Set when the user owns it. */
   readonly imported?: Imported<GPUTexture>;
+  /** Gives the pass that writes it, if it brings its own. */
+  readonly writer?: () => object;
   /** Set when its first version holds pixels from the CPU. */
   readonly data?: TextureData;
   /** Gives a value that changes whenever those pixels do. */

@@ -143,8 +143,8 @@ export function checkOutput({ handle: { history, name, resource } }: Access): vo
 export function checkTask(task: Task): void {
   const { name, accesses } = task;
   const { settle } = task.listed!.pass as RenderPassOptions;
-  if (settle && !isCount(settle.frames)) {
-    throw refusePass(name, `settles in ${settle.frames} frames. Use a whole number from 1.`);
+  if (settle && !isCount(settle.frames, 0)) {
+    throw refusePass(name, `settles in ${settle.frames} frames. Use a whole number from 0.`);
   }
   if (task.kind === "render") checkAttachments(task);
   for (const access of accesses) if (access.writes) checkWrite(name, access, accesses);

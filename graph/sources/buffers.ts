@@ -1,4 +1,4 @@
-/** What some buffers add to the plans that name them. */
+/** What some buffers and textures add to the plans that name them. */
 
 import type { Feature } from "../compile/feature.ts";
 import type { Pass } from "../pass_options.ts";
@@ -18,10 +18,10 @@ export const RESIZABLE: Feature = {
   },
 };
 
-/** The pass that writes such a buffer joins the end of the list, unless it is there already. */
+/** The pass that writes such a resource joins the end of the list, unless it is there already. */
 export const OWN_WRITER: Feature = {
   named({ origin }, listing) {
-    const writer = (origin as BufferResource).writer!() as Pass | undefined;
+    const writer = origin.writer!() as Pass | undefined;
     if (!writer || listing.listed.some(({ pass }) => pass === writer)) return;
     listing.add(writer, { scope: "", hold: undefined, off: false });
   },
