@@ -2,7 +2,7 @@
 import { cpus, totalmem } from "node:os";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { big } from "./suite/big.ts";
+import { big, street } from "./suite/big.ts";
 import { foxes } from "./suite/foxes.ts";
 import { FRAMES, graph, lights, mirror, start } from "./suite/frames.ts";
 import { type Job, type Outcome, runJobs } from "./suite/jobs.ts";
@@ -14,6 +14,7 @@ import { hasFailed, problems, table } from "./suite/table.ts";
 const SECTIONS: Record<string, (settings: Settings) => Row[]> = {
   mirror,
   big,
+  street,
   foxes,
   start,
   lit,

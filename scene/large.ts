@@ -18,5 +18,11 @@ export const LARGE = {
   /** For how many runs of its pass a chunk has to stay the same before it is recorded. */
   stillRuns: 3,
   /** So many meshes with buffers of their own are packed into shared ones. */
-  meshes: 64,
+  meshes: 16,
+  /** From so many indices in all its objects, a scene copies its transforms and materials into textures. */
+  texelIndices: 24_000,
+  /** From so many, it can win back what occlusion culling costs. */
+  occlusionIndices: 150_000,
+  /** The most objects in one of its indirect draws. One thread of the GPU lists them. */
+  span: 512,
 };

@@ -74,6 +74,25 @@ function million(settings: Settings): Row[] {
   }];
 }
 
+/** Whole frames with occlusion culling, against those without. */
+export function street(settings: Settings): Row[] {
+  function rows(what: string, must: number | undefined, ...args: string[]): Row[] {
+    const [culled, plain] = ["culling=1", "culling=0"].map((culling): Job => (
+      { script: "street.ts", args: ["n=100000", culling, ...args, ...frameArgs(settings, 5, 3)] }
+    ));
+    return [{ measure: `Whole frame, ${what}`, unit: "ms", cells: { ours: field(plain, "wallMs") } }, {
+      measure: "The same, with occlusion culling",
+      unit: "ms",
+      cells: { ours: field(culled, "wallMs") },
+      must: must ? atMost(must, "without", field(plain, "wallMs")) : undefined,
+    }];
+  }
+  return [
+    ...rows("a street of 100,000 objects, nine tenths behind walls", 0.5),
+    ...rows("that street without its walls", undefined, "walls=0"),
+  ];
+}
+
 /** Scenes of many meshes, of many textures, and of a million objects, under a moving camera. */
 export function big(settings: Settings): Row[] {
   return [...different(settings, "mesh"), ...different(settings, "texture"), ...million(settings)];

@@ -1,12 +1,7 @@
 import { vec3, vec4 } from "gl-matrix";
 import type { Size, TextureResource } from "../../graph/resources.ts";
 import type { View } from "../../scene/view.ts";
-
-const DEPTH_STEPS: Partial<Record<GPUTextureFormat, number>> = /* @__PURE__ */ (() => ({
-  "depth16unorm": 2 ** -16,
-  "depth24plus": 2 ** -23,
-  "depth24plus-stencil8": 2 ** -23,
-}))();
+import { depthStepOf } from "../depth_step.ts";
 
 /** The plane that has everything on its positive side. */
 const KEEP_ALL = [0, 0, 0, 1];
@@ -73,7 +68,7 @@ export function biasUniforms(view: View, { format, samples }: TextureResource) {
     gradient: [across, along, vec3.length(w) * direction].map((value) => value / texelGradient),
     jitter: Math.abs(jitter[0]) + Math.abs(jitter[1]),
     direction,
-    step: DEPTH_STEPS[format] ?? 0,
+    step: depthStepOf(format),
   };
 }
 
@@ -84,6 +79,6 @@ export function depthUniforms(view: View, format: GPUTextureFormat, scale: Size)
     viewport: view.viewport,
     scale,
     direction: view.reversedDepth ? -1 : 1,
-    step: DEPTH_STEPS[format] ?? 0,
+    step: depthStepOf(format),
   };
 }

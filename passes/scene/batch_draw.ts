@@ -14,8 +14,9 @@ import { coverageOf, showsBothSides, type States, statesOf } from "./draw_states
 import type { Environment } from "./environment.ts";
 import { lightingOf } from "./material_lighting.ts";
 import type { ScenePassSetup } from "./options.ts";
-import { statesInPhase } from "./phases.ts";
+import { type Materials, statesInPhase } from "./phases.ts";
 import { CONDITIONS, isSurface, requestOf, underConditions } from "./shader_request.ts";
+import { castsAsClosed, staysWhole } from "./solid_casters.ts";
 
 /** A pass's `override`, as it is now. */
 export interface Override {
@@ -68,6 +69,9 @@ class Shaders {
 /** How one pass draws one batch. It is worked out whether or not any of the batch is in view. */
 export class BatchDraw {
   readonly batch: Batch;
+  /** As they were when it was worked out. Their programs and states hold for as long as it does. */
+  readonly materials: Materials;
+  readonly states: States;
   /** Whether the pass has no way to draw it, or nothing that it would change. */
   readonly absent: boolean;
   readonly environment: Environment | undefined;
@@ -88,6 +92,8 @@ export class BatchDraw {
   readonly bounded: boolean;
   /** Whether it can draw from a pack as a whole. A user's own vertex stage would see that in `vertex_index`. */
   readonly takesPacks: boolean;
+  /** Whether a view from `outside` can do without its back faces. */
+  readonly isSolid: boolean;
   readonly shaders: Shaders;
 
   constructor(batch: Batch, setup: ScenePassSetup, { override, lighting, conditions }: DrawSettings) {
@@ -99,6 +105,8 @@ export class BatchDraw {
     const request = requestOf(setup, { mesh, materials, states, chain: light?.chain, environment });
 
     this.batch = batch;
+    this.materials = materials;
+    this.states = states;
     this.absent = !light || !leavesMark(states, setup);
     this.environment = environment;
     this.coverage = setup.targets.length ? coverageOf(states) : "depth";
@@ -111,6 +119,7 @@ export class BatchDraw {
       each && "shader" in each.program && !each.program.bounded
     );
     this.takesPacks = !hasOwnStage && !this.steps && !this.wireframe;
+    this.isSolid = !override.material && staysWhole(batch, states) && castsAsClosed(batch, setup);
     this.shaders = new Shaders(request);
 
     const bindings = this.absent ? [] : this.shaders.under(conditions).bindings;
@@ -142,6 +151,7 @@ export class BatchDraw {
 
   /** Its shader under some {@linkcode CONDITIONS}. */
   shader(conditions: number): ShaderInfo {
-    return this.shaders.under(conditions).shader;
+    const sides = this.isSolid && conditions & CONDITIONS.outside ? CONDITIONS.frontFaces : 0;
+    return this.shaders.under(conditions & ~CONDITIONS.outside | sides).shader;
   }
 }

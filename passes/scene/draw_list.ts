@@ -3,7 +3,14 @@ import type { View } from "../../scene/view.ts";
 import { BulkCulling, type Culled } from "./bulk_culling.ts";
 import type { DrawPlan } from "./draw_plan.ts";
 import { appendInside, PLANES, planesOf } from "./frustum.ts";
-import type { Run } from "./run.ts";
+import type { IndirectLists, Run } from "./run.ts";
+
+/** Which of a plan's draws to gather, and how. */
+interface Gathering {
+  readonly cull: boolean;
+  readonly sorted: boolean;
+  readonly lists: IndirectLists | undefined;
+}
 
 /** What one view draws: opaque objects batch by batch, and then blended ones from the back to the front. */
 export class DrawList {
@@ -15,18 +22,18 @@ export class DrawList {
   #view: View | undefined;
   #planes: Float64Array = new Float64Array(PLANES);
 
-  /** Takes from a plan what a view sees, or with `cull` false all of it. */
-  fill(plan: DrawPlan, view: View, cull: boolean): void {
+  /** Takes from a plan what a view sees, or with `cull` false all of it. What is in `lists` has been culled already. */
+  fill(plan: DrawPlan, view: View, cull: boolean, lists?: IndirectLists): void {
     const { capacity } = plan.tables.contents.transforms;
     if (this.slots.length < capacity) this.slots = new Uint32Array(capacity);
     if (view !== this.#view) this.#planes = planesOf(view);
     this.#view = view;
     const isLarge = plan.objectCount >= LARGE.objects || plan.draws.length >= LARGE.draws;
-    const culled = cull && isLarge ? this.#cullInBulk(plan) : undefined;
+    const culled = cull && isLarge && !lists ? this.#cullInBulk(plan) : undefined;
     this.count = culled?.count ?? 0;
-    this.runs = culled?.opaque ?? this.#gather(plan, cull, false);
+    this.runs = culled?.opaque ?? this.#gather(plan, { cull, sorted: false, lists });
     if (!plan.hasSorted) return;
-    const sorted = culled?.sorted ?? this.#gather(plan, cull, true);
+    const sorted = culled?.sorted ?? this.#gather(plan, { cull, sorted: true, lists });
     if (sorted.length) this.runs = this.runs.concat(this.#backToFront(sorted, plan, view));
   }
 
@@ -35,7 +42,7 @@ export class DrawList {
     return this.#bulk.cull(plan, this.#planes, this.slots);
   }
 
-  #gather({ draws, filters, tables }: DrawPlan, cull: boolean, sorted: boolean): Run[] {
+  #gather({ draws, filters, tables }: DrawPlan, { cull, sorted, lists }: Gathering): Run[] {
     const { spheres } = tables.contents.transforms;
     const runs: Run[] = [];
     for (let i = 0; i < draws.length; i++) {
@@ -43,6 +50,9 @@ export class DrawList {
       if (draw.sorted !== sorted) continue;
       const { batch } = draw;
       const first = this.count;
+      const indirect = lists?.drawsOf(batch);
+      if (indirect?.length) runs.push({ draw, index: i, first, count: 0, indirect });
+      if (indirect) continue;
       if (cull && draw.bounded) this.count = appendInside(batch, spheres, this.#planes, this.slots, first);
       else {
         this.slots.set(batch.slots.subarray(0, batch.count), first);

@@ -26,6 +26,8 @@ import type { ScenePassSetup } from "./options.ts";
 import { COVERAGE_OF_PHASE, isGlass, isInPhase, type Materials } from "./phases.ts";
 import { SceneTables } from "./scene_tables.ts";
 import { CONDITIONS } from "./shader_request.ts";
+import { castsAsClosed } from "./solid_casters.ts";
+import type { Texels } from "./table_texels.ts";
 
 const NO_OVERRIDE: Override = {};
 
@@ -33,8 +35,10 @@ const NO_OVERRIDE: Override = {};
 const COVERAGES: readonly Coverage[] = ["depth", "alpha", "none"];
 
 /** All of a mesh that a `BatchDraw` goes by. */
-function traitsOf({ mesh }: Batch): string {
-  return `${mesh.topology} ${mesh.colored} ${mesh.generatedTangents} ${isFlat(mesh)} ${gpuVerticesKey(mesh)}`;
+function traitsOf(batch: Batch, setup: ScenePassSetup): string {
+  const { mesh } = batch;
+  const shape = `${isFlat(mesh)} ${castsAsClosed(batch, setup)}`;
+  return `${mesh.topology} ${mesh.colored} ${mesh.generatedTangents} ${shape} ${gpuVerticesKey(mesh)}`;
 }
 
 /** Whether a batch's material runs WGSL that its user wrote, which may look at anything. */
@@ -60,12 +64,15 @@ export class DrawPlan {
   /** For a batch that the pass draws only part of: whether it draws a slot. */
   filters: ReadonlyMap<Batch, (slot: number) => boolean> = new Map();
   reads: Reads = {};
+  /** The textures that its draws read in place of buffers. */
+  texels: Texels = {};
   coverage: Coverage = "depth";
   untracked = false;
   /** Whether the scene's lights can change what it draws. */
   usesLights = true;
   /** Whether any of its draws goes from back to front. */
   hasSorted = false;
+  hasSolids = false;
   /** In the phase `"none"`: whether the others have any glass. What is hidden counts, so that showing it builds nothing. */
   hasGlass = false;
   readonly #optionsWatch = new ChangeWatch();
@@ -203,7 +210,7 @@ export class DrawPlan {
   }
 
   #drawOf(batch: Batch): BatchDraw {
-    const traits = traitsOf(batch);
+    const traits = traitsOf(batch, this.setup);
     const known = this.#known.get(batch);
     if (known?.traits === traits) return known.draw;
     const draw = this.#drawLikeLatest(batch, traits) ?? this.#newDraw(batch);
@@ -263,13 +270,15 @@ export class DrawPlan {
     this.usesLights = this.setup.targets.length > 0 || !!this.override.material ||
       this.draws.some(({ batch }) => hasUsersCode(batch));
     this.hasSorted = this.draws.some(({ sorted }) => sorted);
+    this.hasSolids = this.draws.some(({ isSolid }) => isSolid);
+    this.texels = { ...this.tables.texels, ...scene.gpuTransforms && { transforms: undefined } };
     this.reads = this.#gatherReads();
     this.#latest = undefined;
   };
 
   /** What it is given is read even while no material uses it, so that an edit seldom takes another plan. */
   #gatherReads(): Reads {
-    const { setup, transforms, tables: { buffers, deformation } } = this;
+    const { setup, transforms, texels, tables: { buffers, deformation } } = this;
     if (transforms.kind !== "buffer" || transforms.resource.size < buffers.transforms.resource.size) {
       const why = "it is no buffer with room for them all. Use sceneBuffers(scene).transforms.next().";
       throw new GraphError("invalid", `Cannot take the scene's transforms from "${transforms.name}": ${why}`);
@@ -278,6 +287,7 @@ export class DrawPlan {
       ...this.environments.flatMap((environment) => Object.values(environmentTextures(environment))),
       ...Object.values(setup.options.values ?? {}).map(now).filter((value) => !isAttached(setup, value)),
       ...chainReads(this.lighting),
+      ...Object.values(texels),
       ...this.draws.flatMap(({ reads }) => reads),
       ...deformation.buffers.map((buffer) => buffer.as("vertex"))
         .flatMap((vertices) => this.hasVelocity ? [vertices, vertices.previous()] : [vertices]),
@@ -295,6 +305,7 @@ export class DrawPlan {
       ...this.draws.some(({ refracts }) => refracts) && { "#behind": setup.behind!.picture },
       ...setup.opaqueDepth && { "#opaque depth": setup.opaqueDepth },
       ...this.hasVelocity && { "#last transforms": transforms.previous(), "#last objects": buffers.objects.previous() },
+      ...this.hasVelocity && texels.transforms && { "#last texels": texels.transforms.previous() },
     });
   }
 }

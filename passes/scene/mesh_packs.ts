@@ -19,8 +19,16 @@ const MOST_MESH_BYTES = 1_000_000;
 
 type Geometry = Pick<MeshState, "vertices" | "indices">;
 
+/** Where a mesh starts in its buffers. */
+export interface Place {
+  readonly baseVertex: number;
+  readonly firstIndex: number;
+}
+
 /** Some meshes, as they were when they were packed. */
-export type MeshPack = ReadonlyMap<MeshState, Geometry>;
+export type MeshPack = ReadonlyMap<MeshState, Geometry & Place>;
+
+const OWN_BUFFERS: Place = { baseVertex: 0, firstIndex: 0 };
 
 function bytesOf({ vertices, indices }: Geometry): number {
   return vertices.byteLength + indices.byteLength;
@@ -39,14 +47,19 @@ function isMostlyUsed(pack: MeshPack, used: ReadonlySet<MeshState>): boolean {
 }
 
 function packsOf(meshes: Iterable<MeshState>): MeshPack[] {
-  const packs: Map<MeshState, Geometry>[] = [];
+  const packs: Map<MeshState, Geometry & Place>[] = [];
   let bytes = Infinity;
+  let place = OWN_BUFFERS;
   for (const mesh of meshes) {
     if (bytes >= PACK_BYTES) {
       packs.push(new Map());
       bytes = 0;
+      place = OWN_BUFFERS;
     }
-    packs[packs.length - 1].set(mesh, { vertices: mesh.vertices, indices: mesh.indices });
+    const { vertices, indices } = mesh;
+    const { baseVertex, firstIndex } = place;
+    packs[packs.length - 1].set(mesh, { vertices, indices, baseVertex, firstIndex });
+    place = { baseVertex: baseVertex + vertices.byteLength / VERTEX_BYTES, firstIndex: firstIndex + indices.length };
     bytes += bytesOf(mesh);
   }
   return packs;
@@ -60,6 +73,11 @@ export function repack(before: readonly MeshPack[], { sorted, all }: Batches): r
   const kept = before.filter((pack) => isMostlyUsed(pack, loose));
   for (const pack of kept) for (const mesh of pack.keys()) loose.delete(mesh);
   return loose.size < LARGE.meshes ? kept : [...kept, ...packsOf(loose)];
+}
+
+/** Where a mesh starts in the buffers that it is drawn from: those of one of these packs, or its own. */
+export function placeAmong(packs: readonly MeshPack[], mesh: MeshState): Place {
+  return isPackable(mesh) && packs.findLast((pack) => pack.has(mesh))?.get(mesh) || OWN_BUFFERS;
 }
 
 /** Where a mesh lies in a pack on the GPU. It can also be bound by itself, as `MeshBuffers` are. */
@@ -109,12 +127,8 @@ export class PackBuffers implements PassState {
   constructor(device: GPUDevice, pack: MeshPack) {
     this.#device = device;
     this.#pack = pack;
-    let baseVertex = 0;
-    let firstIndex = 0;
-    for (const [mesh, { vertices, indices }] of pack) {
+    for (const [mesh, { baseVertex, firstIndex, indices }] of pack) {
       this.meshes.push(new PackedMesh(this, mesh, { baseVertex, firstIndex, indexCount: indices.length }));
-      baseVertex += vertices.byteLength / VERTEX_BYTES;
-      firstIndex += indices.length;
     }
   }
 

@@ -82,6 +82,11 @@ export interface ScenePassOptions {
    * culling to find out. Default `"scene"`.
    */
   readonly redrawFor?: "scene" | "in view";
+  /**
+   * Also leaves out the opaque objects that others hide, to the same picture. It pays where most are hidden, and a small
+   * scene goes without. Default false.
+   */
+  readonly occlusionCulling?: Live<boolean>;
   /** False draws every object, each with a draw of its own, to the same picture. Default true. */
   readonly optimize?: boolean;
   /** Default `scene:` and the target's name. */
@@ -94,6 +99,10 @@ export function takeOptions(options: ScenePassOptions): void {
   if (missing) throw new GraphError("invalid", `Cannot make a scene pass: it has no ${missing}. Give it one.`);
   if (options.views && options.outputs?.velocity) {
     throw new GraphError("invalid", "Cannot make a scene pass: views have no velocity. Give each a camera and a pass.");
+  }
+  if (options.views && options.occlusionCulling) {
+    const why = "views have no occlusion culling. Give each a camera and a pass.";
+    throw new GraphError("invalid", `Cannot make a scene pass: ${why}`);
   }
   if (![undefined, "opaque", "blended", "casters"].includes(options.only)) {
     const why = `only is "${options.only}". Use "opaque", "blended" or "casters".`;

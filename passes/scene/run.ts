@@ -1,4 +1,24 @@
+import type { Buffer } from "../../graph/resources.ts";
 import type { BatchDraw } from "./batch_draw.ts";
+import type { Batch } from "./batches.ts";
+
+/** One draw of some {@linkcode IndirectLists}: which of their commands it is, and where its instances start. */
+export interface IndirectDraw {
+  readonly command: number;
+  readonly firstInstance: number;
+}
+
+/** Draws whose objects a compute pass has chosen. */
+export interface IndirectLists {
+  /** Slots, and the arguments of `drawIndexedIndirect`. */
+  readonly instances: Buffer;
+  readonly commands: Buffer;
+  /** A batch's draws, or undefined if the CPU is to cull it. */
+  drawsOf(batch: Batch): readonly IndirectDraw[] | undefined;
+}
+
+/** The bytes of one command. */
+export const COMMAND_BYTES = 20;
 
 /** Some instances of a batch: a run of a draw list's slots. */
 export interface Run {
@@ -7,4 +27,6 @@ export interface Run {
   readonly index: number;
   readonly first: number;
   count: number;
+  /** Set if its slots are on the GPU. It then has none in the list. */
+  readonly indirect?: readonly IndirectDraw[];
 }

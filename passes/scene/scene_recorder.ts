@@ -7,6 +7,7 @@ import { resourceKey } from "../../scene/graph_resource.ts";
 import { LARGE } from "../../scene/large.ts";
 import { sceneData, sceneMotion } from "../../scene/materials/scene_data.wgsl.ts";
 import { opaqueDepth, pictureBehind } from "../../scene/materials/shader/glass.wgsl.ts";
+import { tableTexels, TEXELS } from "../../scene/materials/shader/tables.wgsl.ts";
 import { BoundImage, imageFor, isImage } from "../../scene/materials/values.ts";
 import type { View } from "../../scene/view.ts";
 import type { Bindings } from "../../shaders/bindings.ts";
@@ -27,8 +28,10 @@ import type { PackBuffers, PackedMesh } from "./mesh_packs.ts";
 import { Placeholder } from "./placeholder.ts";
 import { Replay } from "./replay.ts";
 import { Residency } from "./residency.ts";
-import type { Run } from "./run.ts";
+import { COMMAND_BYTES, type IndirectDraw, type IndirectLists, type Run } from "./run.ts";
 import { CONDITIONS } from "./shader_request.ts";
+import { seesFromOutside } from "./solid_casters.ts";
+import type { Texels } from "./table_texels.ts";
 import { refractionUniform, viewUniform } from "./view_uniform.ts";
 
 /** The graph checks values against their bindings as it binds them. */
@@ -49,6 +52,7 @@ interface Frame {
   /** Set if the pass writes velocity. */
   readonly last: LastFrame | undefined;
   readonly conditions: number;
+  readonly indirect: IndirectLists | undefined;
 }
 
 /** The values of the pieces that all draws share, and what they were made from. */
@@ -56,6 +60,8 @@ interface SceneValues {
   readonly view: View;
   readonly lightsRevision: number;
   readonly transforms: Buffer;
+  readonly texels: Texels;
+  readonly none: unknown;
   readonly hasRemainders: boolean;
   readonly values: Values<Bindings>;
 }
@@ -77,7 +83,7 @@ function rememberedOf(draws: readonly BatchDraw[]): Remembered {
 }
 
 /** What all views in one run of a pass share. */
-interface PassRun extends Pick<Frame, "context" | "resources" | "residency"> {
+interface PassRun extends Pick<Frame, "context" | "resources" | "indirect"> {
   readonly pass: GPURenderPassEncoder;
 }
 
@@ -106,16 +112,17 @@ export class SceneRecorder implements PassState {
     this.#allTried = undefined;
   }
 
-  record(pass: GPURenderPassEncoder, resources: Frame["resources"], context: RenderContext): void {
-    const plan = this.#plan;
-    const { camera, views } = plan.setup.options;
-    const residency = Residency.of(context, plan.tables);
-    if (!views) return this.#recordView({ pass, resources, context, residency }, camera.view(context.size), 0);
+  record(run: PassRun): void {
+    const { context } = run;
+    const { camera, views } = this.#plan.setup.options;
+    // Also where there is no view, so that the scene stays on the GPU.
+    const residency = Residency.of(context, this.#plan.tables);
+    if (!views) return this.#recordView(run, residency, camera.view(context.size), 0);
     const listed = context.preparing ? [camera.view(context.size)] : now(views);
-    listed.forEach((view, index) => this.#recordView({ pass, resources, context, residency }, view, index));
+    listed.forEach((view, index) => this.#recordView(run, residency, view, index));
   }
 
-  #recordView({ pass, resources, context, residency }: PassRun, view: View, index: number): void {
+  #recordView({ pass, resources, context, indirect }: PassRun, residency: Residency, view: View, index: number): void {
     const plan = this.#plan;
     const { tables } = plan;
     const { camera, views, optimize = true } = plan.setup.options;
@@ -125,39 +132,50 @@ export class SceneRecorder implements PassState {
       resources,
       view,
       residency,
+      indirect,
       last: plan.hasVelocity ? LastFrame.of(context, camera) : undefined,
-      conditions: (tables.lights.sunOnly ? CONDITIONS.sunOnly : 0) | (view.discardPlane ? CONDITIONS.clipped : 0),
+      conditions: conditionsOf(plan, view),
     };
     if (plan.setup.opaqueDepth || plan.setup.behind) this.#bindGlass(frame);
     if (context.preparing) return this.#useEveryShader(frame);
     const list = this.#list;
-    list.fill(plan, view, optimize && !tables.scene.gpuTransforms);
+    list.fill(plan, view, optimize && !tables.scene.gpuTransforms, indirect);
+    const hasRuns = list.runs.length > 0;
     const hasSameMeshes = !frame.last || this.#bindMotion(frame, frame.last);
     const hasUntried = this.#allTried !== plan.draws;
-    if (list.count || hasUntried) this.#bindScene(frame);
-    if (list.count && (camera.viewport || views)) {
+    if (hasRuns || hasUntried) this.#bindScene(frame);
+    if (hasRuns && (camera.viewport || views)) {
       pass.setViewport(...view.viewport, 0, 1);
       pass.setScissorRect(...view.viewport);
     }
     if (plan.draws.length >= LARGE.draws && optimize && hasSameMeshes) this.#replayRuns(pass, frame, index);
-    else if (list.count) this.#drawRuns(frame, 0, list.runs.length);
+    else if (hasRuns) this.#drawRuns(frame, 0, list.runs.length);
     if (hasUntried) this.#tryShaders(frame);
   }
 
   #bindScene({ context, view }: Frame): void {
-    const { transforms, chain, lighting, tables: { buffers, lights, contents } } = this.#plan;
+    const { transforms, texels, chain, lighting, tables: { buffers, lights, contents } } = this.#plan;
     const { hasRemainders } = contents.transforms;
+    const none = noTexels(context);
     const known = this.#sceneValues;
     const isKnown = known?.view === view && known.lightsRevision === lights.revision &&
-      known.transforms === transforms && known.hasRemainders === hasRemainders;
+      known.transforms === transforms && known.texels === texels && known.none === none &&
+      known.hasRemainders === hasRemainders;
     if (!isKnown) {
-      const values = unchecked(fixedValues({ ...buffers, transforms, view: viewUniform(view, lights, hasRemainders) }));
-      this.#sceneValues = { view, lightsRevision: lights.revision, transforms, hasRemainders, values };
+      const values = unchecked(fixedValues({
+        ...buffers,
+        transforms,
+        transforms_texels: texels.transforms ?? none,
+        materials_texels: texels.materials ?? none,
+        view: viewUniform(view, lights, hasRemainders),
+      }));
+      this.#sceneValues = { view, lightsRevision: lights.revision, transforms, texels, none, hasRemainders, values };
     }
     const { values } = this.#sceneValues!;
     context.bind(viewData, values);
     context.bind(sceneLights, values);
     context.bind(sceneData, values);
+    context.bind(tableTexels.now, values);
     if (chain) context.bind(chain, unchecked(chainValues(chain, lighting, view)));
   }
 
@@ -175,7 +193,7 @@ export class SceneRecorder implements PassState {
   /** Says whether the last frame drew the same meshes from the same vertices. */
   #bindMotion(frame: Frame, last: LastFrame): boolean {
     const { context, view } = frame;
-    const { draws, reads, transforms } = this.#plan;
+    const { draws, reads, transforms, texels } = this.#plan;
     const lastView = last.exchange(`view into ${this.#plan.setup.depth.resource.name}`, view) ?? view;
     const motion = {
       steady_clip: view.steadyClip,
@@ -186,6 +204,10 @@ export class SceneRecorder implements PassState {
     };
     const values = { last_transforms: reads["#last transforms"], last_objects: reads["#last objects"], motion };
     context.bind(sceneMotion, unchecked(values));
+    const lastTexels = texels.transforms && last.exchange(texels.transforms, true)
+      ? reads["#last texels"]
+      : noTexels(context);
+    context.bind(tableTexels.last, unchecked({ last_transforms_texels: lastTexels }));
 
     // What is out of view has to be remembered too, for when it comes in.
     if (this.#remembered?.draws !== draws) this.#remembered = rememberedOf(draws);
@@ -200,12 +222,14 @@ export class SceneRecorder implements PassState {
   /** For `graph.prepare()`: also the shaders of what is hidden or out of view, and those for any other lights. */
   #useEveryShader(frame: Frame): void {
     const { conditions } = frame;
+    const isShadowMap = this.#plan.setup.phase === "casters";
     // Whether the projection can clip by a plane depends on where the camera is.
     const anyClip = this.#plan.setup.options.camera.clipPlane ? [0, CONDITIONS.clipped] : [conditions];
     const anyLights = anyClip.flatMap((each) => [each | CONDITIONS.sunOnly, each & ~CONDITIONS.sunOnly]);
     for (const draw of [...this.#plan.draws, ...this.#plan.hiddenDraws()]) {
-      for (const step of [0, ...draw.steps ?? []]) {
-        for (const lit of anyLights) this.#use({ ...frame, conditions: lit }, draw, step);
+      // An update may close a mesh, and a move may put a view outside the scene.
+      for (const step of [0, ...draw.steps ?? [], ...isShadowMap ? [CONDITIONS.frontFaces] : []]) {
+        for (const lit of anyLights) this.#use({ ...frame, conditions: lit & ~CONDITIONS.outside }, draw, step);
       }
     }
   }
@@ -232,6 +256,7 @@ export class SceneRecorder implements PassState {
       view.mirrored,
       view.reversedDepth,
       override.material,
+      frame.indirect,
     ];
     for (const environment of environments) addSettings(dependsOn, environment);
     if (environments.some(({ box }) => box)) dependsOn.push(...view.origin);
@@ -251,24 +276,32 @@ export class SceneRecorder implements PassState {
     const { runs, slots } = this.#list;
     const { optimize: instanced = true } = this.#plan.setup.options;
     const base = runs[start].first;
-    const instances = context.upload(slots.subarray(base, runs[end - 1].first + runs[end - 1].count));
-    pass.setVertexBuffer(1, instances.buffer, instances.offset);
+    const own = slots.subarray(base, runs[end - 1].first + runs[end - 1].count);
+    let instances: ReturnType<RenderContext["upload"]> | undefined;
+    let hasInstances = false;
 
     let inUse: BatchDraw | undefined;
     let boundPack: PackBuffers | undefined;
     let boundDraw: BatchDraw | undefined;
     let indices = 0;
     for (let i = start; i < end; i++) {
-      const { draw, first, count } = runs[i];
+      const { draw, first, count, indirect } = runs[i];
       const mesh = residency.meshes.get(draw.batch.mesh)!;
       if (!draw.steps && !(inUse && sharesState(inUse, draw, conditions))) this.#use(frame, draw, 0);
       inUse = draw.steps ? undefined : draw;
+
+      if (!indirect && !hasInstances) {
+        instances ??= context.upload(own);
+        pass.setVertexBuffer(1, instances.buffer, instances.offset);
+      }
+      hasInstances = !indirect;
 
       if (mesh.pack && draw.takesPacks && instanced) {
         if (mesh.pack !== boundPack) mesh.pack.bind(pass, !!last);
         boundPack = mesh.pack;
         boundDraw = undefined;
-        pass.drawIndexed(mesh.indexCount, count, mesh.firstIndex, mesh.baseVertex, first - base);
+        if (indirect) drawIndirectly(frame, indirect);
+        else pass.drawIndexed(mesh.indexCount, count, mesh.firstIndex, mesh.baseVertex, first - base);
         continue;
       }
       const isDeformed = !!draw.batch.mesh.rig;
@@ -278,7 +311,8 @@ export class SceneRecorder implements PassState {
       }
       boundPack = undefined;
       boundDraw = draw;
-      if (instanced && !isDeformed && !draw.steps) pass.drawIndexed(indices, count, 0, 0, first - base);
+      if (indirect) drawIndirectly(frame, indirect);
+      else if (instanced && !isDeformed && !draw.steps) pass.drawIndexed(indices, count, 0, 0, first - base);
       else this.#drawEach(frame, runs[i], { indices, base });
     }
   }
@@ -363,6 +397,27 @@ export class SceneRecorder implements PassState {
   }
 
   [Symbol.dispose](): void {}
+}
+
+/** The {@linkcode CONDITIONS} that hold for all draws of a view. */
+function conditionsOf({ tables: { scene, lights }, hasSolids }: DrawPlan, view: View): number {
+  const outside = hasSolids && seesFromOutside(view, scene) ? CONDITIONS.outside : 0;
+  return outside | (lights.sunOnly ? CONDITIONS.sunOnly : 0) | (view.discardPlane ? CONDITIONS.clipped : 0);
+}
+
+/** What to bind in place of the texture of a table. */
+function noTexels(context: RenderContext): unknown {
+  return context.state(Placeholder, TEXELS).value;
+}
+
+/** A first instance in a command takes an optional feature, so each draw binds its instances at an offset. */
+function drawIndirectly({ pass, context, indirect: lists }: Frame, draws: readonly IndirectDraw[]): void {
+  const instances = context.buffer(lists!.instances);
+  const commands = context.buffer(lists!.commands);
+  for (const { command, firstInstance } of draws) {
+    pass.setVertexBuffer(1, instances, 4 * firstInstance);
+    pass.drawIndexedIndirect(commands, COMMAND_BYTES * command);
+  }
 }
 
 function orientationOf({ batch }: BatchDraw, view: View): Orientation {

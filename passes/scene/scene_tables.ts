@@ -1,7 +1,8 @@
 import { imageRevision } from "../../gpu/image_revision.ts";
 import { dataBuffer } from "../../graph/declare.ts";
-import type { Buffer } from "../../graph/resources.ts";
+import type { Buffer, Handle } from "../../graph/resources.ts";
 import type { Contents } from "../../scene/contents.ts";
+import { LARGE } from "../../scene/large.ts";
 import type { LightTable } from "../../scene/lights.ts";
 import type { MaterialState } from "../../scene/materials/material.ts";
 import { OBJECT_ROW } from "../../scene/materials/scene_data.wgsl.ts";
@@ -16,6 +17,7 @@ import { Deformation } from "./deformation.ts";
 import { MaterialTable } from "./material_table.ts";
 import { type MeshPack, repack } from "./mesh_packs.ts";
 import { SceneTree } from "./scene_tree.ts";
+import { TableTexels, type Texels } from "./table_texels.ts";
 
 /** A scene's data as buffers of the graph, under the names that `sceneData` gives them. Any pass may read them. */
 export interface SceneBuffers {
@@ -54,8 +56,8 @@ export class SceneTables {
   readonly batches = new Batches();
   readonly deformation: Deformation;
   readonly buffers: SceneBuffers;
-  /** Those, and the buffers of deformed vertices as they come: all that changes with the scene's objects. */
-  readonly allBuffers: Buffer[] = [];
+  /** Those, and deformed vertices and texels as they come: all that changes with the scene's objects. */
+  readonly allResources: Handle[] = [];
   /** Counts the changes that can alter what is drawn with what: all but moves, numbers and uniforms. */
   structureRevision = 0;
   readonly #objects = new RowTable(OBJECT_ROW);
@@ -64,8 +66,10 @@ export class SceneTables {
   readonly #materialOf: (MaterialState | undefined)[] = [];
   /** The revision of the contents that it has taken up. */
   #revision = 0;
+  #texels: TableTexels | undefined;
   #tree: SceneTree | undefined;
   #packs: { readonly structureRevision: number; readonly all: readonly MeshPack[] } = { structureRevision: 0, all: [] };
+  #indices = { structureRevision: 0, count: 0 };
   #images = { edits: -1, structureRevision: -1, revision: 0 };
 
   static of(scene: Scene): SceneTables {
@@ -80,7 +84,7 @@ export class SceneTables {
     this.scene = scene;
     this.contents = contents;
     this.lights = lights;
-    this.deformation = new Deformation(contents, { update, onBuffer: (buffer) => this.allBuffers.push(buffer) });
+    this.deformation = new Deformation(contents, { update, onBuffer: (buffer) => this.allResources.push(buffer) });
     this.buffers = {
       transforms: dataBuffer("scene transforms", {
         bytes: () => transforms.world,
@@ -105,7 +109,7 @@ export class SceneTables {
         },
       }),
     };
-    this.allBuffers.push(...Object.values(this.buffers));
+    this.allResources.push(...Object.values(this.buffers));
   }
 
   /** Takes up all changes to objects, meshes and materials. */
@@ -135,6 +139,31 @@ export class SceneTables {
       this.#packs = { structureRevision, all: repack(this.#packs.all, this.batches) };
     }
     return this.#packs.all;
+  }
+
+  /** How many indices all its objects have, hidden ones too. */
+  get indexCount(): number {
+    this.update();
+    const { structureRevision } = this;
+    if (structureRevision !== this.#indices.structureRevision) {
+      const count = this.batches.all.values().reduce(
+        (sum, { mesh, members }) => sum + members * mesh.indices.length,
+        0,
+      );
+      this.#indices = { structureRevision, count };
+    }
+    return this.#indices.count;
+  }
+
+  /** Its tables as textures, if its vertices are enough to gain from that. */
+  get texels(): Texels {
+    if (this.indexCount < LARGE.texelIndices) return {};
+    this.#texels ??= new TableTexels(this.buffers);
+    const texels = this.#texels.now();
+    for (const each of Object.values(texels)) {
+      if (each && !this.allResources.includes(each)) this.allResources.push(each);
+    }
+    return texels;
   }
 
   /** For one culling of a large scene: a tree of the objects that it shows, unless too many of them move. */

@@ -9,7 +9,7 @@ import type { ScenePassSetup } from "./options.ts";
 import { glassRoleOf, type Materials, TINTING_BLEND } from "./phases.ts";
 
 /** What changes a shader from frame to frame, or between the draws of one object, as bits. */
-export const CONDITIONS = { sunOnly: 1, clipped: 2, backFaces: 4, frontFaces: 8, tinting: 16 } as const;
+export const CONDITIONS = { sunOnly: 1, clipped: 2, backFaces: 4, frontFaces: 8, tinting: 16, outside: 32 } as const;
 
 /** What a batch is drawn with. */
 interface Drawn extends MaterialLighting {

@@ -8,6 +8,7 @@ import type { View } from "../../scene/view.ts";
 import { now } from "../live.ts";
 import { DrawList } from "./draw_list.ts";
 import type { DrawPlan } from "./draw_plan.ts";
+import { seesFromOutside } from "./solid_casters.ts";
 
 /** What one pass has in view. */
 export class Sight {
@@ -51,6 +52,7 @@ export class Sight {
     watch.seeAll(now(plan.setup.options.objects));
     for (const view of views) {
       list.fill(plan, view, !scene.gpuTransforms);
+      watch.see(plan.hasSolids && seesFromOutside(view, scene));
       hasEdits ||= this.#hasEdits(list);
       for (const { draw, count } of list.runs) {
         // An object comes into view only by an edit, and the count shows one that has left.

@@ -13,13 +13,13 @@
  * | `glass`   | draws the glass into the target, with its depth and its outputs                      |
  */
 
-import { texture, type TextureOptions } from "../../graph/declare.ts";
 import type { Pass } from "../../graph/passes.ts";
 import { resolvedDepth } from "../../graph/resolved_depth.ts";
 import type { Texture } from "../../graph/resources.ts";
 import { glassOf } from "../../scene/materials/program.ts";
 import { generateMips } from "../mips/generate_mips.ts";
 import { fullscreenPass } from "../post/fullscreen.ts";
+import { canSample, textureLike } from "./attachments.ts";
 import { DrawPlan } from "./draw_plan.ts";
 import { type Attachments, drawScene } from "./draw_scene.ts";
 import { glassMask, glassPicture } from "./glass_picture.ts";
@@ -47,19 +47,9 @@ export function glassWatch(options: ScenePassOptions): () => boolean {
   };
 }
 
-/** A texture that is always as large as `other`. */
-function textureLike(other: Texture, name: string, more: TextureOptions): Texture {
-  const { size, scale, dynamicScale } = other.resource;
-  if (!size) return texture(name, { ...more, scale: scale / 2 ** other.range.mip, dynamicScale });
-  const { width, height } = other.extent();
-  return texture(name, { ...more, size: [width, height], dynamicScale });
-}
-
-/** Whether a view's target and depth may be sampled. An import may lack that usage. */
+/** Whether a view's target and depth may be sampled. */
 function canBeSampled({ target = [], depth }: ScenePassOptions): boolean {
-  return [[target].flat()[0], depth].every(({ resource: { imported } }) =>
-    !imported || typeof imported.source === "function" || imported.source.usage & GPUTextureUsage.TEXTURE_BINDING
-  );
+  return [[target].flat()[0], depth].every(canSample);
 }
 
 /** Declares the picture behind a view's glass. It takes no memory until a pass reads it. */

@@ -3,7 +3,7 @@
  * `shader/` writes the shader that does both.
  */
 
-import type { ShaderInfo } from "../../shaders/shader_info.ts";
+import { piecesOf, type ShaderInfo } from "../../shaders/shader_info.ts";
 import type { MapEncoding, MapKind, MapName } from "./maps.ts";
 import type { Parameters } from "./parameters.ts";
 
@@ -104,6 +104,12 @@ export interface CustomProgram {
 }
 
 export type MaterialProgram = BuiltInProgram | CustomProgram;
+
+/** Whether a program may give its fragments a depth of its own. A source that can be reloaded may come to do so. */
+export function maySetDepth(program: MaterialProgram | undefined): boolean {
+  if (!program || !("shader" in program)) return false;
+  return piecesOf(program.shader).some(({ source }) => typeof source !== "string" || source.includes("frag_depth"));
+}
 
 /** What a program has of transmission, if any. */
 export function glassOf(program: MaterialProgram | undefined): MaterialKind["glass"] {

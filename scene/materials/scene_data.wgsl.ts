@@ -24,6 +24,16 @@ export const OBJECT_ROW = {
   receives_shadows: "u32",
 } as const;
 
+/** The function `placed`. */
+export const PLACED =
+  /* wgsl */ `// A position under a transform, less an origin. The large numbers cancel first, so it is exact however far out it lies.
+fn placed(position: vec3f, m: mat3x4f, remainder: vec3f, origin: vec3f) -> vec3f {
+  let translation = vec3f(m[0].w, m[1].w, m[2].w);
+  // A compute pass may have put the object where no rounding could leave that much.
+  let offset = (translation - origin) + select(vec3f(), remainder, abs(remainder) <= abs(translation) * 0x1p-23);
+  return vec4f(position, 0) * m + offset;
+}`;
+
 /** The members of `Surface` that a vertex stage passes on, by location. */
 export const SURFACE_MEMBERS = [
   { name: "world", type: "vec3f" },
@@ -60,19 +70,15 @@ struct Surface {
 ${members.join("\n")}
 }
 
-// A position under a transform, less an origin. The large numbers cancel first, so it is exact however far out it lies.
-fn placed(position: vec3f, m: mat3x4f, remainder: vec3f, origin: vec3f) -> vec3f {
-  let translation = vec3f(m[0].w, m[1].w, m[2].w);
-  // A compute pass may have put the object where no rounding could leave that much.
-  let offset = (translation - origin) + select(vec3f(), remainder, abs(remainder) <= abs(translation) * 0x1p-23);
-  return vec4f(position, 0) * m + offset;
-}
+${PLACED}
 
-fn relative_of(in: Vertex) -> vec3f {
+fn relative_under(in: Vertex, transform: mat3x4f) -> vec3f {
   var remainder = vec3f();
   if (view.has_remainders != 0) { remainder = objects[in.object].remainder; }
-  return placed(in.position, transforms[in.object], remainder, view.origin);
+  return placed(in.position, transform, remainder, view.origin);
 }
+
+fn relative_of(in: Vertex) -> vec3f { return relative_under(in, transforms[in.object]); }
 
 // The step in the world that makes a step in clip space, by Cramer's rule.
 fn world_step(d: vec4f) -> vec3f {
@@ -82,8 +88,7 @@ fn world_step(d: vec4f) -> vec3f {
 }
 
 // A vertex in the world. Normals go by the cofactors, which are right under any scale once that is brought near 1.
-fn surface_of(in: Vertex) -> Surface {
-  let transform = transforms[in.object];
+fn surface_under(in: Vertex, transform: mat3x4f) -> Surface {
   let largest = max(max(abs(transform[0].xyz), abs(transform[1].xyz)), abs(transform[2].xyz));
   let m = mat3x3f(transform[0].xyz, transform[1].xyz, transform[2].xyz) *
     (1 / max(max(largest.x, largest.y), max(largest.z, 1e-37)));
@@ -92,11 +97,13 @@ fn surface_of(in: Vertex) -> Surface {
   let normal = safe_normalize(in.normal * cofactors) * side;
   let tangent = vec4f(safe_normalize(in.tangent.xyz * m), in.tangent.w * side);
 
-  let relative = relative_of(in);
+  let relative = relative_under(in, transform);
   let position = view.relative_clip * vec4f(relative, 1);
   let material = objects[in.object].material;
   return Surface(position, relative + view.origin, normal, tangent, in.uv, in.uv1, in.color, material);
-}`,
+}
+
+fn surface_of(in: Vertex) -> Surface { return surface_under(in, transforms[in.object]); }`,
   }))();
 
 /** {@linkcode sceneData} and the usual vertex stage. A material that includes it only adds a fragment stage. */
@@ -130,12 +137,13 @@ export const sceneMotion: ShaderInfo = /* @__PURE__ */ (() =>
     },
     source: /* wgsl */ `
 // Where a vertex was in clip space. An object that was not there yet has not moved.
-fn last_clip_of(in: Vertex) -> vec4f {
-  var transform = transforms[in.object];
-  var remainder = objects[in.object].remainder;
-  if (motion.has_history != 0 && last_objects[in.object].id == objects[in.object].id) {
-    transform = last_transforms[in.object];
-    remainder = last_objects[in.object].remainder;
+fn last_clip_of(in: Vertex, now: mat3x4f, last: mat3x4f) -> vec4f {
+  let was_there = (motion.has_history != 0) & (last_objects[in.object].id == objects[in.object].id);
+  var transform = now;
+  if (was_there) { transform = last; }
+  var remainder = vec3f();
+  if (view.has_remainders != 0) {
+    remainder = select(objects[in.object].remainder, last_objects[in.object].remainder, was_there);
   }
   return motion.last_clip * vec4f(placed(in.position, transform, remainder, motion.last_origin), 1);
 }

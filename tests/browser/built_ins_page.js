@@ -235,6 +235,14 @@ function* graphs() {
     yield ["a large scene", [target, moved], [move, scenePass({ scene: large, camera, target, depth })], 6];
   }
 
+  const crowd = new Scene();
+  for (let i = 0; i < 4200; i++) crowd.add({ mesh: box, position: [i, 0, -i] });
+  for (const samples of [1, 4]) {
+    const depth = flat("depth", "depth24plus", { samples });
+    const pass = scenePass({ scene: crowd, camera, depth, occlusionCulling: true });
+    yield [`occlusion culling ${samples}`, [depth], [pass], 2];
+  }
+
   const dynamicScale = core.dynamicScale(() => 0.5), scaled = flat("scaled", "rgba16float", { dynamicScale });
   yield ["dynamic scale", [target], [fill(scaled), core.toneMap({ source: scaled, target })]];
 

@@ -226,7 +226,7 @@ export class Built {
         target: probe,
         facesPerFrame: layout.spread ? 3 : undefined,
         passes: (face) => [
-          pg.scenePass({ ...face, scene }),
+          pg.scenePass({ ...face, scene, occlusionCulling: true }),
           pg.skybox({ ...face, target: face.target.next(), sky: SKY }),
         ],
       }),
@@ -250,6 +250,7 @@ export class Built {
       const options = {
         ...{ scene, camera, probe, environment, background: world.background, target: color, depth, ...more },
         lighting: [...light, ...occlusion, ...reflections],
+        occlusionCulling: true,
         override: () => typeof world.override === "number" ? overrides[world.override] : world.override,
         objects: () => world.selection ? this.objectsOf(world.selection) : scene.children,
       };

@@ -97,6 +97,9 @@ export const AS_IF_LARGE: typeof LARGE = {
   bundle: 1,
   stillRuns: 0,
   meshes: 2,
+  texelIndices: 0,
+  occlusionIndices: 0,
+  span: 2,
 };
 
 /** Does some work, up to its first `await`, with other sizes from which a scene counts as large. */

@@ -33,6 +33,8 @@ const jobs: Job[] = [
   propertyTest("tests/post", 12),
   propertyTest("tests/scene/open_test.ts", 0),
   propertyTest("tests/scene/large_test.ts", 0),
+  propertyTest("tests/scene/occlusion_culling_test.ts", 0),
+  propertyTest("tests/scene/many_vertices_test.ts", 0),
   propertyTest("tests/graph/hold_test.ts", 0),
   propertyTest("tests/assets/basis_test.ts", 0),
   propertyTest("tests/lighting/shadows_test.ts", 0),

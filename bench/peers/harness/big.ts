@@ -13,7 +13,8 @@ export const BIG_FAR = 200;
 
 let seed = 1;
 
-function random(): number {
+/** The same numbers in every run, from 0 to 1. */
+export function random(): number {
   seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
   return seed / 2 ** 32;
 }

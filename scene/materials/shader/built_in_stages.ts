@@ -24,6 +24,9 @@ const HALF_MAX = 65504;
 /** The components of a parameter, as they are written after its name. */
 const COMPONENTS = { f32: [""], vec3f: [".x", ".y", ".z"], vec4f: [".x", ".y", ".z", ".w"] };
 
+/** The numbers that, with alpha, decide normals and holes. */
+const SHAPING = ["normal_scale", "alpha_cutoff"];
+
 /** Writes the WGSL of a built-in material. */
 export class BuiltInStages implements MaterialStages {
   readonly takesLight: boolean;
@@ -104,10 +107,11 @@ export class BuiltInStages implements MaterialStages {
       this.#mapKind(map).feeds.some((attribute) => attributes.includes(attribute))
     );
     const bound = this.#bind(maps);
+    const usesLooks = attributes.some((attribute) => attribute !== "normal" && attribute !== "alpha");
 
     const statements = [
       ...this.#ownValues(bound),
-      this.#basePoint(),
+      this.#basePoint({ isPlaced: usesLooks || needsFaceNormal }),
       needsFaceNormal ? writer.io.setFaceNormal : "",
       needsNormalStep ? writer.io.setNormalStep : "",
       this.#filterAnisotropically(maps, bound!),
@@ -130,7 +134,7 @@ export class BuiltInStages implements MaterialStages {
 
     const usesAlpha = cuts || dropsClearParts || alphaMode === "blend" || !!runsHook;
     const code = statements.join("\n    ");
-    return `${this.#numbers(code, bound, { usesAlpha })}\n    ${code}`;
+    return `${this.#numbers(code, bound, { usesAlpha, usesLooks })}\n    ${code}`;
   }
 
   /** The bindings of some maps and of the kind's parameters; and for an override, of its numbers, which have no row. */
@@ -173,11 +177,11 @@ export class BuiltInStages implements MaterialStages {
   }
 
   /** Declares `m`. The numbers that `code` uses are looked up for each vertex, which costs less than for each pixel. */
-  #numbers(code: string, bound: Module | undefined, { usesAlpha }: { usesAlpha: boolean }): string {
+  #numbers(code: string, bound: Module | undefined, { usesAlpha, usesLooks }: Record<string, boolean>): string {
     if (this.#role === "override") return `let m = ${this.#writer.use(bound!, "numbers")};`;
     const used = new Set(code.matchAll(/\bm\.(\w+)/g).map(([, name]) => name as keyof MaterialRow));
     const components = [...used].flatMap((name) => COMPONENTS[MATERIAL_ROW[name]].map((component) => name + component))
-      .filter((component) => usesAlpha || component !== "color.w");
+      .filter((component) => component === "color.w" ? usesAlpha : usesLooks || SHAPING.includes(component));
     const statements = ["var m: MaterialsItem;"];
     for (let i = 0; i < components.length; i += 4) {
       const four = components.slice(i, i + 4);
@@ -188,14 +192,14 @@ export class BuiltInStages implements MaterialStages {
     return statements.join("\n    ");
   }
 
-  #basePoint(): string {
+  #basePoint({ isPlaced }: { isPlaced: boolean }): string {
     const { kind, emissive } = this.#program;
     const { io, request } = this.#writer;
     // A mirror picks its mip by how its normal changes from pixel to pixel, which centroids would disturb.
     const normal = kind.environment === "reflection" ? io.surfaceMember(1) : io.centroid("normal", "vec3f", "s.normal");
     const color = request.vertexColors ? `m.color * ${io.centroid("color", "vec4f", "s.color")}` : "m.color";
     return /* wgsl */ `let normal = ${normal};
-    p = point_at(${io.relative}, normal);
+    p = point_at(${isPlaced ? io.relative : "vec3f()"}, normal);
     p.pixel = in.position.xy;
     let color = ${color};
     p.albedo = color.rgb;

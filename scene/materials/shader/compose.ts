@@ -18,6 +18,7 @@ import { BuiltInStages } from "./built_in_stages.ts";
 import { CustomShader, CustomStages } from "./custom_stages.ts";
 import { opaqueDepth, pictureBehind } from "./glass.wgsl.ts";
 import type { BindingUse, MaterialShader, Output, ShaderRequest } from "./request.ts";
+import { tableBuffers, tableTexels } from "./tables.wgsl.ts";
 import { type MaterialStages, ShaderWriter, type StageInterface } from "./writer.ts";
 
 function stagesOf(writer: ShaderWriter, program: MaterialProgram, role: "own" | "override"): MaterialStages {
@@ -33,11 +34,12 @@ function vertexStatements(writer: ShaderWriter, materials: readonly MaterialStag
     materials.reduce((inner, material) => material.displaced(inner, when), vertex);
   const statements = [
     `let v = ${displaced("mesh", "now")};`,
-    "let base = surface_of(v);",
+    "let transform = transform_of(v.object);",
+    "let base = surface_under(v, transform);",
     "var s = base;",
-    "var relative = relative_of(v);",
+    "var relative = relative_under(v, transform);",
     "var position = s.position;",
-    "let row = materials[s.material];",
+    "let row = material_of(s.material);",
   ];
 
   const movers: MaterialStages[] = [];
@@ -54,8 +56,9 @@ function vertexStatements(writer: ShaderWriter, materials: readonly MaterialStag
       "var last_mesh = mesh;",
       "last_mesh.position = mesh.last_position;",
       `let last_v = ${displaced("last_mesh", "last")};`,
-      `let steady_clip = motion.steady_clip * vec4f(relative_of(v), 1) + (position - base.position);`,
-      `let last_clip = last_clip_of(last_v)${movers.map((mover) => ` + ${mover.lastShift()}`).join("")};`,
+      `let steady_clip = motion.steady_clip * vec4f(relative_under(v, transform), 1) + (position - base.position);`,
+      "var last_clip = last_clip_of(last_v, transform, last_transform_of(v.object));",
+      ...movers.map((mover) => `last_clip += ${mover.lastShift()};`),
     );
   }
   return statements.join("\n  ");
@@ -143,6 +146,20 @@ function ownPiecesOf(
   return [...ofPass.filter((piece) => !!piece), ...ofKinds];
 }
 
+/** WebGPU's default limit on the textures of a stage. */
+const MOST_TEXTURES = 16;
+
+/** Comes last, since the material's own textures come first. An external texture counts as four. */
+function includeTables({ names }: ShaderWriter): void {
+  const frames = names.pieces.has(sceneMotion) ? ["now", "last"] as const : ["now"] as const;
+  const pieces = [...names.pieces, ...frames.map((frame) => tableTexels[frame])];
+  let textures = 0;
+  for (const binding of pieces.flatMap(({ bindings }) => Object.values(bindings ?? {}))) {
+    if ("texture" in binding) textures += binding.texture === "external" ? 4 : 1;
+  }
+  for (const frame of frames) names.include((textures <= MOST_TEXTURES ? tableTexels : tableBuffers)[frame]);
+}
+
 function entryPoints(writer: ShaderWriter): string {
   const { io, request } = writer;
   for (const piece of ownPiecesOf(request)) writer.names.include(piece);
@@ -150,6 +167,7 @@ function entryPoints(writer: ShaderWriter): string {
   const shown = request.overrideMaterial ? stagesOf(writer, request.overrideMaterial, "override") : own;
   const vertex = vertexStatements(writer, [...new Set([own, shown])]);
   const fragment = fragmentStatements(writer, own, shown);
+  includeTables(writer);
 
   const vertexStage = /* wgsl */ `${io.declaration}
 

@@ -15,6 +15,7 @@ import { sceneMotion, sceneVertex } from "../scene_data.wgsl.ts";
 import { anisotropicFilter } from "./anisotropic.wgsl.ts";
 import { coverageFunctions } from "./coverage.wgsl.ts";
 import { tangentFunctions } from "./tangent.wgsl.ts";
+import { tableTexels } from "./tables.wgsl.ts";
 
 /** The pieces that all materials share, and that keep their names. */
 function libraryPieces(): ShaderInfo[] {
@@ -23,6 +24,8 @@ function libraryPieces(): ShaderInfo[] {
     include: [
       sceneVertex,
       sceneMotion,
+      tableTexels.now,
+      tableTexels.last,
       pbrBrdf,
       environmentLight,
       coverageFunctions,
