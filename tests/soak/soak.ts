@@ -24,9 +24,9 @@ export interface Part {
 const SIZE = [48, 27] as const;
 
 /** Runs a changing mirror frame in four ways. It throws on any GPU error, and on anything left alive at the end. */
-export async function soak(rounds: Rounds): Promise<Record<keyof Rounds, Part>> {
+export async function soak(rounds: Rounds, { isRich = false } = {}): Promise<Record<keyof Rounds, Part>> {
   await using gpu = await testDevice();
-  const world = new World(), outputs = [world.output];
+  const world = new World({ isRich }), outputs = [world.output];
   using graph = new RenderGraph(gpu.device, { size: SIZE, passes: world.passes(), outputs });
 
   async function atRest(): Promise<number> {
