@@ -134,7 +134,8 @@ export class World {
     if (frame % 3 === 0) {
       const position = this.#point(), direction = position.map((x) => -x);
       const kind = scene.lights.length ? (["point", "spot", "directional"] as const)[this.#below(3)] : "directional";
-      if (scene.lights.push({ kind, position, direction, intensity: 0.3 }) > LIGHTS) scene.lights = [];
+      const castsShadows = scene.lights.length < 3;
+      if (scene.lights.push({ kind, position, direction, intensity: 0.3, castsShadows }) > LIGHTS) scene.lights = [];
     }
     if (frame % 4 === 0) {
       this.#colliders.push(lines.keep((draw) => draw.box({ size: 1.2 }), { follow: object }));
