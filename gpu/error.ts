@@ -20,11 +20,11 @@ export class GraphError extends Error {
   /** Always `"GraphError"`. */
   override readonly name = "GraphError";
   /** The kind of error. */
-  readonly code: GraphErrorCode;
+  declare readonly code: GraphErrorCode;
   /** The passes involved, by name. */
-  readonly passes: readonly string[];
+  declare readonly passes: readonly string[];
   /** The texture or buffer involved, by name. */
-  readonly resource: string | undefined;
+  declare readonly resource: string | undefined;
 
   /** Makes an error. Built-in passes throw these, and so can yours. */
   constructor(

@@ -93,7 +93,7 @@ export interface PassTiming extends Replaceable {
 export interface PassOptions<R extends Reads, W extends Writes> extends PassTiming {
   /** With `dependsOn`, lets it be skipped although it reads history. */
   readonly settle?: Settle;
-  /** Those of its reads that it uses only part of. `dependsOn` speaks for them, so a change to one alone does not run it. */
+  /** The versions among its reads that it uses only part of. `dependsOn` speaks for them, so a change to one alone does not run it. */
   readonly covers?: readonly Handle[];
   /** Textures that it samples and buffers that it reads. A function is asked each frame, and the plan follows it. */
   readonly reads?: R | (() => R);

@@ -40,7 +40,7 @@ export let executorOf: (graph: RenderGraph) => Executor;
  */
 export class RenderGraph implements Disposable {
   /** The device that it runs on. */
-  readonly device: GPUDevice;
+  declare readonly device: GPUDevice;
   #executor: Executor | undefined;
   #plans: Plans;
   /** The plan of the last frame, unless the list or the size has changed since. */

@@ -6,6 +6,7 @@
 
 import type { RenderPassOptions, Settle } from "../pass_options.ts";
 import type { TextureResource } from "../resources.ts";
+import { compareVersions } from "../version.ts";
 import { type CellState, type Hold, isAttachment, type Memory, type Node, outlastsFrame } from "./model.ts";
 
 /** How often a node runs: in every frame, when something has changed, or when its hold allows. */
@@ -138,9 +139,12 @@ export function keep(order: readonly Node[], skip: boolean): Keeping {
     keeper?.add(state);
     // Only new work of its group calls for a copy out, and until then an import is left as it is.
     const isRedone = !keeper && !(memory.source && writer.task.hold?.copies === "out");
-    for (const { node } of readers) {
+    for (const { node, access } of readers) {
       const { covers } = (node.task.listed?.pass ?? {}) as RenderPassOptions;
-      const isCovered = keeper && covers?.some(({ resource }) => resource === memory.origin);
+      const isCovered = keeper &&
+        covers?.some(({ resource, version }) =>
+          resource === memory.origin && !compareVersions(version, access.version)
+        );
       if (!isCovered) forces[writer.id].push({ node, why: `its input "${memory.name}" changed` });
       if (isRedone) forces[node.id].push({ node: writer, why: `"${node.task.name}" needs "${memory.name}" afresh` });
     }

@@ -11,6 +11,7 @@ import { ChangeWatch } from "../../scene/change_watch.ts";
 import { isGraphResource, resourceKey } from "../../scene/graph_resource.ts";
 import { LARGE } from "../../scene/large.ts";
 import { materialState } from "../../scene/materials/material.ts";
+import { mayReadTables } from "../../scene/materials/program.ts";
 import { isGpuObject } from "../../scene/materials/values.ts";
 import { ObjectHandle } from "../../scene/object_handle.ts";
 import type { LightingChain } from "../../shaders/lib/lighting_chain.ts";
@@ -73,6 +74,8 @@ export class DrawPlan {
   /** Whether any of its draws goes from back to front. */
   hasSorted = false;
   hasSolids = false;
+  /** Whether what it draws of one object may depend on others, which can be out of view. */
+  looksAtOthers = false;
   /** In the phase `"none"`: whether the others have any glass. What is hidden counts, so that showing it builds nothing. */
   hasGlass = false;
   readonly #optionsWatch = new ChangeWatch();
@@ -271,10 +274,19 @@ export class DrawPlan {
       this.draws.some(({ batch }) => hasUsersCode(batch));
     this.hasSorted = this.draws.some(({ sorted }) => sorted);
     this.hasSolids = this.draws.some(({ isSolid }) => isSolid);
+    this.looksAtOthers = this.setup.options.redrawFor === "in view" && this.#looksAtOthers();
     this.texels = { ...this.tables.texels, ...scene.gpuTransforms && { transforms: undefined } };
     this.reads = this.#gatherReads();
     this.#latest = undefined;
   };
+
+  #looksAtOthers(): boolean {
+    const { draws, override, lighting, tables } = this;
+    const programs = new Set([override.material?.program, ...draws.map(({ batch }) => batch.variant.program)]);
+    const given = [...draws.flatMap(({ reads }) => reads), ...chainReads(lighting)];
+    const isTable = ({ resource }: Handle) => tables.allResources.some((table) => table.resource === resource);
+    return programs.values().some(mayReadTables) || given.some(isTable);
+  }
 
   /** What it is given is read even while no material uses it, so that an edit seldom takes another plan. */
   #gatherReads(): Reads {

@@ -21,7 +21,7 @@ function dependenciesOf(plan: DrawPlan, sight: Sight | undefined, size: Size): u
   const { setup, tables, draws, override, environments, lighting, untracked } = plan;
   const { camera, views, values } = setup.options;
   const list: unknown[] = [camera.revision, now(views), override.material, plan.usesLights && tables.lights.revision];
-  if (sight) list.push(sight.revision(size));
+  if (sight && !plan.looksAtOthers) list.push(sight.revision(size));
   else list.push(draws, tables.contents.revision, tables.imageRevision);
   for (let i = 0; i < lighting.length; i++) list.push(valuesNow(lighting[i]));
   // A new object differs from every other, and so makes the pass run.

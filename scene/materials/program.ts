@@ -6,6 +6,7 @@
 import { piecesOf, type ShaderInfo } from "../../shaders/shader_info.ts";
 import type { MapEncoding, MapKind, MapName } from "./maps.ts";
 import type { Parameters } from "./parameters.ts";
+import { sceneVertex } from "./scene_data.wgsl.ts";
 
 /** What a kind of material is lit with, in one pass. */
 export interface LightSources {
@@ -109,6 +110,17 @@ export type MaterialProgram = BuiltInProgram | CustomProgram;
 export function maySetDepth(program: MaterialProgram | undefined): boolean {
   if (!program || !("shader" in program)) return false;
   return piecesOf(program.shader).some(({ source }) => typeof source !== "string" || source.includes("frag_depth"));
+}
+
+/** Whether its user's WGSL names one of the scene's tables, and so may look at the rows of other objects. */
+export function mayReadTables(program: MaterialProgram | undefined): boolean {
+  if (!program) return false;
+  const roots = "shader" in program ? [program.shader] : Object.values(program.hooks).filter(Boolean);
+  const library = piecesOf(sceneVertex);
+  return roots.flatMap((root) => piecesOf(root)).some((piece) =>
+    !library.includes(piece) &&
+    (typeof piece.source !== "string" || /\b(transforms|objects|materials)\b/.test(piece.source))
+  );
 }
 
 /** What a program has of transmission, if any. */
