@@ -151,7 +151,7 @@ export class Camera {
   /** Its matrices for a viewport whose width is `aspect` times its height, without jitter. Treat them as read-only. */
   matrices(aspect: number): CameraMatrices {
     this.#noteChanges();
-    if (this.#matrices?.aspect !== aspect) {
+    if (!this.#matrices || this.#matrices.aspect !== aspect) {
       const { view, projection, viewProjection, skyRays } = viewOf(this.#optics(aspect), [0, 0, 1, 1], NO_JITTER);
       this.#matrices = { aspect, value: { view, projection, viewProjection, skyRays } };
     }

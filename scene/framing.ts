@@ -4,10 +4,12 @@ import type { Bounds } from "./mesh.ts";
 
 /** How much of the picture a framed box spans. */
 const FILL = 0.9;
+/** How many times nearer and further than a framed box the camera still sees. */
+const DEPTH_ROOM = 100;
 
 /**
- * Moves a camera, without turning it, to where a box just fits a picture whose width is `aspect` times its height, and
- * puts its near and far planes around the box. It looks at `target`, by default the box's middle.
+ * Moves a camera, without turning it, to where a box just fits a picture whose width is `aspect` times its height. It
+ * looks at `target`, by default the box's middle. The near and far planes leave room to orbit, to zoom, and for a floor.
  *
  * @example
  * ```ts
@@ -32,9 +34,11 @@ export function frameBounds(
   });
   const distance = Math.max(...corners.map(({ half, z }) => z + half / slope)) || 1;
   const depths = corners.map(({ z }) => distance - z);
+  const nearest = Math.min(...depths);
+  const farthest = Math.max(...depths);
   camera.target = Array.from(target);
   camera.position = back.map((x, c) => target[c] + x * distance);
-  camera.far = 2 * Math.max(...depths);
-  camera.near = Math.max(Math.min(...depths) / 2, camera.far * 1e-5);
+  camera.far = farthest * DEPTH_ROOM;
+  camera.near = Math.max(Math.min(nearest / 2, farthest / DEPTH_ROOM), farthest * 2e-5);
   camera.height &&= 2 * Math.max(...corners.map(({ half }) => half)) || 1;
 }

@@ -55,10 +55,12 @@ fn way_out(p: Point, step: f32) -> vec3f {
   return p.to_eye + plane.xyz * max(0.25 - rise, 0);
 }
 
-// The normal of the plane through two steps along a surface. A line or a point has none, and keeps what it has.
+// The normal of the plane through two steps along a surface. A line or a point has none, and keeps what it has: its
+// steps are parallel, but for the rounding of its position.
 fn face_normal_of(p: Point, step_x: vec3f, step_y: vec3f) -> vec3f {
   let across = cross(safe_normalize(step_x), safe_normalize(step_y));
-  let normal = select(p.normal, safe_normalize(across), dot(across, across) > 1e-12);
+  let width = length(across) * min(length(step_x), length(step_y));
+  let normal = select(p.normal, safe_normalize(across), width > 1e-6 * length(p.relative));
   return normal * select(-1.0, 1.0, dot(normal, p.to_eye) >= 0);
 }
 

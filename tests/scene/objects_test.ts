@@ -141,6 +141,26 @@ Deno.test("a framed box of any size is wholly in view, and spans nine tenths of 
   }
 });
 
+Deno.test("a framed box stays between the planes as the camera orbits and zooms, and so does a floor", () => {
+  const camera = new Camera();
+  frameBounds(camera, { min: [-4, -1, 0], max: [4, 1, 0] }, 16 / 9);
+  const distance = camera.position[2];
+  function isInDepth(point: number[]): boolean {
+    const depth = vec3.transformMat4([], point, camera.matrices(16 / 9).viewProjection)[2];
+    return depth > 0 && depth < 1;
+  }
+  assert(isInDepth([0, -1, -80]), "a floor");
+  for (const position of [[distance, 0, 0], [0, 0, distance / 10], [0, 0, distance * 10]]) {
+    camera.position = position;
+    assert(isInDepth([4, 0, 0]) && isInDepth([-4, 0, 0]), `from ${position}`);
+  }
+});
+
+Deno.test("framing without an aspect ratio says to give one", () => {
+  // @ts-expect-error: the aspect ratio is left out
+  assertThrows(() => frameBounds(new Camera(), boxMesh().bounds), GraphError, "Give width / height");
+});
+
 Deno.test("a list of children is a snapshot, however long it is and whenever it is read", () => {
   const scene = new Scene(), next = random(3), expected = Array.from({ length: 600 }, () => scene.add());
   const taken: [unknown[], unknown[]][] = [];

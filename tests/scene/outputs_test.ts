@@ -295,3 +295,26 @@ gpuTest("a deferred pass lights a G-buffer as the forward pass does", async (dev
     }
   }
 });
+
+gpuTest("a wireframe's face normal, which shadows go by, is its surface's", async (device) => {
+  const faceNormal = pg.texture("face", { format: "rgba16float" });
+  const depth = pg.texture("depth", { format: "depth32float" });
+  for (const scale of [1e-3, 1, 1e3]) {
+    for (const height of [undefined, 3 * scale]) {
+      const camera = new pg.Camera({ position: [scale, 1.5 * scale, 3 * scale], near: scale, far: 9 * scale, height });
+      const scene = sceneOf({ mesh: QUAD, scale, material: pg.pbrMaterial() });
+      const override = { rasterizer: "wireframe" } as const;
+      const passes = [pg.scenePass({ scene, camera, depth, outputs: { faceNormal }, override })];
+      using graph = new pg.RenderGraph(device, { size: [256, 256], passes, outputs: [faceNormal] });
+      graph.execute();
+      const { floats } = picture(await graph.read(faceNormal));
+      let drawn = 0;
+      for (let at = 0; at < floats.length; at += 4) {
+        if (!floats[at + 3]) continue;
+        assertClose(floats.subarray(at), [0, 0, 1], 0.004, `scale ${scale}, height ${height}:`);
+        drawn++;
+      }
+      assert(drawn > 256);
+    }
+  }
+});
