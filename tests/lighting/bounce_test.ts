@@ -129,6 +129,50 @@ gpuTest(
   },
 );
 
+gpuTest("the floor under a white ball stays white, seen from beside the ball or from within it", async (device) => {
+  const scene = new pg.Scene({ ambient: [1, 1, 1] });
+  scene.add({ mesh: pg.planeMesh(12), material: matte() });
+  // The second has no probe in it, and one in the wedge beneath it, which eight bounces fill only in part.
+  const balls = [
+    { radius: 1.5, centre: [-3, 1.55, -3], white: 0.95 },
+    { radius: 1, centre: [2, 1, -2], white: 0.4 },
+    { radius: 0.6, centre: [-2, 0.6, 2], white: 0.95 },
+    { radius: 0.4, centre: [1, 0.4, 1], white: 0.95 },
+    { radius: 0.25, centre: [3, 0.25, 3], white: 0.95 },
+  ].map((ball) => {
+    const object = scene.add({ mesh: pg.sphereMesh(ball.radius), material: matte(), position: ball.centre });
+    return { ...ball, object, foot: [ball.centre[0], 0, ball.centre[2]] };
+  });
+  for (const mirrored of [false, true]) {
+    const camera = new pg.Camera({ near: 0.05, mirrored });
+    using graph = lit(device, scene, camera, { side: 48, probes: 256, bounces: 8 });
+    await graph.settle();
+    for (const { object, radius, centre, foot, white } of balls) {
+      const beside = { position: vec3.scaleAndAdd([], foot, [1, 2, 5], radius), fov: 10 };
+      // This is a face of a cube capture for the ball's reflections. It shows even where the two touch, and no light gets.
+      const within = { position: centre, fov: 90, exclude: [object] };
+      Object.assign(camera, mirrored ? within : beside, { target: foot });
+      const dark = reds(await graph.shot()).filter((red) => red < white).length;
+      assert(dark <= (mirrored ? 0.005 * 48 * 48 : 0), `${mirrored ? "within" : "beside"} ${radius}: ${dark} pixels`);
+    }
+  }
+});
+
+gpuTest("the grooves in a closed room's floor are black, in a cube face too", async (device) => {
+  const scene = new pg.Scene({ ambient: [10, 10, 10] });
+  const material = matte({ doubleSided: true });
+  const cube = pg.boxMesh(1);
+  scene.add({ mesh: pg.planeMesh(12), material });
+  scene.add({ mesh: cube, material, scale: 2, position: [0, 0.9, 0] });
+  for (let i = -2; i <= 2; i++) scene.add({ mesh: cube, material, scale: [0.36, 0.02, 2], position: [0.4 * i, 0, 0] });
+  for (const mirrored of [false, true]) {
+    const camera = new pg.Camera({ position: [0.1, 1.1, 0.2], fov: 100, near: 0.05, mirrored });
+    using graph = lit(device, scene, camera, { side: 96 });
+    const most = Math.max(...reds(await graph.settle()));
+    assert(most < 1e-3, `${most}`);
+  }
+});
+
 gpuTest("the work is spread over frames, follows edits, and then stops", async (device) => {
   const scene = sceneOfSolids(YARD, { albedo: 0.5 });
   const camera = new pg.Camera({ position: [3, 4, 6] });

@@ -62,6 +62,10 @@ export const probeGrid: ShaderInfo = /* @__PURE__ */ (() =>
 const FACE = ${FACE};
 const OCTAHEDRON = ${OCTAHEDRON};
 const UNSURE = 1e30f;
+// A probe is dark if it has no more than this share of the light of the brightest in its cell.
+const DARK = 0.01;
+// The room that a point is given in a gap under a solid: just enough to lift it off its own surface.
+const GAP = 0.004;
 
 // A probe that has no more light than this is taken to have been inside an object, which has moved since.
 var<private> buried_light: f32 = -1;
@@ -118,19 +122,24 @@ fn probe_at(index: vec3u) -> u32 { return index.x + grid.counts.x * (index.y + g
 
 // How much of a point a probe sees, by the four texels around it. It is exactly 1 only if all of them do. The point is
 // raised from its surface, and drawn out of any crease toward the eye, where there is known to be \`room\`.
-fn visibility(planes: texture_2d_array<f32>, row: vec3u, offset: vec3f, p: Point, room: f32) -> f32 {
+fn visibility(planes: texture_2d_array<f32>, row: vec3u, offset: vec3f, p: Point, room: f32, is_gap: bool) -> f32 {
   let reach = length(offset);
   let raised = offset + min(0.03 * reach, room) * p.face_normal + min(0.25 * reach, room) * p.to_eye;
   let place = cube_place(raised);
   let first = row.xy + vec2u(place);
-  let hidden = vec4f(
-    dot(textureLoad(planes, first, row.z, 0).xyz, raised),
-    dot(textureLoad(planes, first + vec2u(1, 0), row.z, 0).xyz, raised),
-    dot(textureLoad(planes, first + vec2u(0, 1), row.z, 0).xyz, raised),
-    dot(textureLoad(planes, first + vec2u(1, 1), row.z, 0).xyz, raised)) > vec4f(1);
+  let seen = mat4x3f(
+    textureLoad(planes, first, row.z, 0).xyz,
+    textureLoad(planes, first + vec2u(1, 0), row.z, 0).xyz,
+    textureLoad(planes, first + vec2u(0, 1), row.z, 0).xyz,
+    textureLoad(planes, first + vec2u(1, 1), row.z, 0).xyz);
+  let hidden = raised * seen > vec4f(1);
+  // In a gap, a part is enough only if it shows the point's own surface, and what hides the rest overhangs that.
+  let is_overhung = dot(safe_normalize(seen * vec4f(hidden)), p.face_normal) > 0.3;
+  let is_own = dot(safe_normalize(seen * vec4f(!hidden)), p.face_normal) < -0.7;
+  let part = select(0.999, 0, is_gap && !(is_overhung && is_own));
   let t = fract(place);
   let weights = vec4f(1 - t.x, t.x, 1 - t.x, t.x) * vec4f(1 - t.y, 1 - t.y, t.y, t.y);
-  return select(1, 0.999 * dot(weights, vec4f(!hidden)), any(hidden));
+  return select(1, part * dot(weights, vec4f(!hidden)), any(hidden));
 }
 
 // Whether a probe finds a wall in the way of some offset. If it meets a surface at a glancing angle, it looks again above that.
@@ -139,6 +148,26 @@ fn is_walled_off(planes: texture_2d_array<f32>, row: vec3u, offset: vec3f) -> bo
   let above = safe_normalize(offset) - safe_normalize(first) * (2.0 / FACE);
   let second = textureLoad(planes, row.xy + vec2u(cube_place(above) + 0.5), row.z, 0).xyz;
   return max(dot(first, offset), dot(second, offset)) > 1;
+}
+
+// Whether an offset lies outside whatever a probe is shut in. It must be behind the plane that the probe sees that way, and
+// nothing that the probe sees may be. So a point that is only hidden by furniture is not outside the room.
+fn is_outside(planes: texture_2d_array<f32>, row: vec3u, offset: vec3f, is_needed: bool) -> bool {
+  let wall = textureLoad(planes, row.xy + vec2u(cube_place(offset) + 0.5), row.z, 0).xyz;
+  // The margins are for the rounding of the planes' normals.
+  var is_beyond = is_needed && dot(wall, offset) > 1 + 0.002 * length(wall) * length(offset);
+  // Nine texels of each face stand for all.
+  var i = 0u;
+  loop {
+    let face = i / 9;
+    let texel = vec2u(i % 3, i / 3 % 3) * 5 + 2;
+    let ray = cube_basis(face) * vec3f(vec2f(texel) * (2.0 / (FACE - 1)) - 1, 1);
+    let plane = textureLoad(planes, row.xy + texel + vec2u(face * FACE, 0), row.z, 0).xyz;
+    is_beyond &= any(plane != vec3f()) && dot(wall, ray) < dot(plane, ray) + 0.01 * (length(wall) + length(plane));
+    i++;
+    if (!is_beyond || i == 6 * 9) { break; }
+  }
+  return is_beyond;
 }
 
 // The eight probes around a point, with weights that add up to 1, or to less if hardly any of them sees it.
@@ -151,9 +180,14 @@ struct Blend {
   diffuse: vec4f,
   // The weight of those that were inside an object.
   buried: f32,
+  // Of the dark probes, the one that counts most: its weight, its number and its position.
+  dark_weight: f32,
+  dark_probe: u32,
+  dark_position: vec3f,
 }
 
-fn blend_once(planes: texture_2d_array<f32>, column: u32, light: texture_2d_array<f32>, position: vec3f, p: Point, room: f32) -> Blend {
+// In a gap under a solid, the dark probes are left out, and so are those that a wall hides it from.
+fn blend_once(planes: texture_2d_array<f32>, column: u32, light: texture_2d_array<f32>, position: vec3f, p: Point, room: f32, is_gap: bool) -> Blend {
   let cell = cell_at(position);
   let t = saturate((position - cell.low) / (cell.high - cell.low));
   let place = octahedral_place(p.normal);
@@ -164,16 +198,18 @@ fn blend_once(planes: texture_2d_array<f32>, column: u32, light: texture_2d_arra
   var sure: array<f32, 8>;
   var nearest = 0u;
   var least = UNSURE;
+  var dark_level = 0.0;
   var i = select(7u, 0u, room > 0);
   loop {
     let row = row_of(probe_at(cell.first + corner_of(i)));
     let offset = position - corner_at(cell, i);
     let shares = select(1 - t, t, corner_of(i) > vec3u()) + 0.001;
     let facing = saturate(0.25 - 4 * dot(safe_normalize(offset), p.normal));
-    let seen = visibility(planes, row + vec3u(column, 0, 0), offset, p, room);
+    let seen = visibility(planes, row + vec3u(column, 0, 0), offset, p, room, is_gap);
     let away = select(UNSURE, length(offset), seen == 1 && facing > 0.25);
     values[i] = sample_row(light, row, place);
     blend.weights[i] = shares.x * shares.y * shares.z * (facing * facing + 0.001) * seen * seen;
+    dark_level = max(dark_level, DARK * luminance(values[i].rgb));
     sure[i] = away;
     nearest = select(nearest, i, away < least);
     least = min(least, away);
@@ -201,29 +237,48 @@ fn blend_once(planes: texture_2d_array<f32>, column: u32, light: texture_2d_arra
   for (var k = 0; k < 8; k++) {
     let brightness = luminance(values[k].rgb) + 1e-20;
     let likeness = saturate(min((1.5 * brightest + 1e-20) / brightness, 4 * brightness / (dimmest + 1e-20)));
-    blend.weights[k] *= select(1, likeness * likeness * likeness * likeness, least < UNSURE);
+    let credit = select(1, likeness * likeness * likeness * likeness, least < UNSURE);
+    blend.weights[k] *= select(credit, f32(brightness > dark_level), is_gap);
     blend.sum += blend.weights[k];
   }
-  for (var k = 0; k < 8; k++) {
+  var dark = 0u;
+  for (var k = 0u; k < 8; k++) {
     blend.weights[k] /= max(blend.sum, 1e-12);
     blend.diffuse += blend.weights[k] * values[k];
     blend.buried += select(0, blend.weights[k], luminance(values[k].rgb) <= buried_light);
+    let counts_more = luminance(values[k].rgb) <= dark_level && blend.weights[k] > blend.dark_weight;
+    dark = select(dark, k, counts_more);
+    blend.dark_weight = select(blend.dark_weight, blend.weights[k], counts_more);
   }
+  blend.dark_probe = probe_at(cell.first + corner_of(dark));
+  blend.dark_position = corner_at(cell, dark);
   return blend;
 }
 
 // \`planes\` has its faces from \`column\` on, and \`light\` its irradiance from 0 on. With no \`room\`, nothing is worked out.
 // A point in a crack that no probe sees into takes its light from a step nearer to the eye. So does one where an object
 // used to be, which may have further to go. A closed room stays dark, since the way to the eye is inside it too.
-fn blend_at(planes: texture_2d_array<f32>, column: u32, light: texture_2d_array<f32>, position: vec3f, p: Point, room: f32) -> Blend {
+//
+// That way may graze a solid, as from the floor under a ball. The dark probe in there is no witness, so the point takes
+// another step. If the way never comes out, the point stays where it is. With \`may_be_in_solid\` it is then taken to lie
+// in a gap under a solid that the eye is in; and otherwise in a groove of the room that the eye is in.
+fn blend_at(planes: texture_2d_array<f32>, column: u32, light: texture_2d_array<f32>, position: vec3f, p: Point, room: f32, may_be_in_solid: bool) -> Blend {
   var blend: Blend;
   var step = 0.0;
   let limit = min(select(1.2, 16, buried_light >= 0), room);
+  var has_returned = false;
   loop {
-    blend = blend_once(planes, column, light, position + step * p.to_eye, p, room - step);
+    let is_gap = has_returned && may_be_in_solid;
+    blend = blend_once(planes, column, light, position + step * p.to_eye, p, select(room - step, GAP, is_gap), is_gap);
+    let dark_row = row_of(blend.dark_probe) + vec3u(column, 0, 0);
+    let is_misled = is_outside(planes, dark_row, position - blend.dark_position, blend.dark_weight > 0.02);
+    let is_seen = blend.sum > 1e-9;
+    if (has_returned || (is_seen && !is_misled && blend.buried < 0.02)) { break; }
     step += min(max(0.5, 0.5 * step), 0.4 * room);
-    let is_lit = blend.sum > 1e-9 && blend.buried < 0.02;
-    if (is_lit || !(step < limit)) { break; }
+    if (step < limit) { continue; }
+    has_returned = room > 0 && (is_misled || (may_be_in_solid && !is_seen));
+    if (!has_returned) { break; }
+    step = 0;
   }
   return blend;
 }`,

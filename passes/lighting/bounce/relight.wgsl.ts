@@ -213,7 +213,7 @@ export function bounceShader(step: "first" | "middle" | "last"): ShaderInfo {
   const isLast = step === "last";
   const bounced = /* wgsl */ `let hit = hit_of(probe, texel_of(bin, u32(max(surfaces.a, 0))));
   let room = select(0, 0.5 * length(hit.offset), surfaces.a >= 0);
-  let irradiance = blend_at(planes, 0, before, position_of(probe) + hit.offset, hit.point, room).diffuse.rgb;`;
+  let irradiance = blend_at(planes, 0, before, position_of(probe) + hit.offset, hit.point, room, false).diffuse.rgb;`;
   // The last bounce also keeps each texel, and sums those that are near.
   const keepTexels = /* wgsl */ `var near = vec4f();
   for (var i = 0u; i < BIN * BIN; i++) {

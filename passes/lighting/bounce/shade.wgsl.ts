@@ -51,6 +51,12 @@ fn occlusion_gain(p: Point) -> vec3f {
   return select(vec3f(1), min(ratio / max(p.occlusion, 1e-3), max(ratio, vec3f(1))), p.blocked >= 0);
 }
 
+// A cube capture often stands inside the object that it leaves out. Its views are flipped, and unlike a mirror's, not clipped.
+fn is_cube_face() -> bool {
+  let clip = view.relative_clip;
+  return determinant(mat3x3f(clip[0].xyw, clip[1].xyw, clip[2].xyw)) > 0 && all(view.clip_plane.xyz == vec3f());
+}
+
 fn prepare(p: Point) -> Point {
   let position = (p.relative + (view.origin - grid.anchor)) / grid.unit;
   let room = select(1e9, 0.5 * distance(p.relative, view.relative_eye.xyz) / grid.unit, view.relative_eye.w > 0);
@@ -58,7 +64,7 @@ fn prepare(p: Point) -> Point {
   buried_light = select(-1, 1e-4 * open_sky, grid.is_stale != 0);
   var leaving = p;
   leaving.to_eye = way_out(p, grid.unit);
-  around = blend_at(tiles, ${COLUMN.planes}, tiles, position, leaving, select(room, 0, grid.counts.x == 0));
+  around = blend_at(tiles, ${COLUMN.planes}, tiles, position, leaving, select(room, 0, grid.counts.x == 0), is_cube_face());
   gain = occlusion_gain(p);
 
   let last = max(grid.counts, vec3u(1)) - 1;
