@@ -16,6 +16,9 @@ const LOPSIDED = 0.8;
 /** An object that has left its leaf gets so many of its radii as room in the next, since it will likely move again. */
 const MOVERS_ROOM = 3;
 
+/** For so many objects that have moved, it keeps a copy of the leaf's box. */
+const MOST_MOVERS = 8192;
+
 /** From how many objects the place of a split is estimated. */
 const SAMPLES = 31;
 
@@ -142,6 +145,11 @@ export class CullingTree {
   readonly #leafSize = LARGE.leaf;
   /** By slot. */
   readonly #leaves: (Node | undefined)[] = [];
+  /**
+   * By the slot of an object that has moved: a box that its leaf's holds. The copies lie together in memory, where each
+   * leaf of a large tree is several cache misses away.
+   */
+  readonly #rooms = new Map<number, Float64Array>();
 
   /** It takes `slots` over. */
   constructor(transforms: Transforms, slots: Uint32Array) {
@@ -184,11 +192,20 @@ export class CullingTree {
     encloseBox(box, above.box);
   }
 
+  /** Whether it has an object, and is quick to tell that its move needs no `put`. */
+  hasRoomFor(slot: number): boolean {
+    const room = this.#rooms.get(slot);
+    return !!room && this.#transforms.isWithin(slot, room);
+  }
+
   /** Takes in an object, or its move. */
   put(slot: number): void {
     this.#reserve(slot);
     const leaf = this.#leaves[slot];
-    if (leaf && this.#transforms.isWithin(slot, leaf.box)) return;
+    if (leaf && this.#transforms.isWithin(slot, leaf.box)) {
+      if (this.#rooms.size < MOST_MOVERS) this.#rooms.set(slot, leaf.box.slice());
+      return;
+    }
     this.delete(slot);
 
     const { spheres } = this.#transforms;
@@ -208,6 +225,7 @@ export class CullingTree {
   }
 
   #makeRoom(leaf: Node): void {
+    this.#rooms.clear(); // boxes shrink only here
     let top = leaf;
     for (let node = leaf; node.parent; node = node.parent) {
       if (node.count > LOPSIDED * node.parent.count) top = node.parent;
@@ -223,6 +241,7 @@ export class CullingTree {
   delete(slot: number): void {
     const leaf = this.#leaves[slot];
     if (!leaf) return;
+    this.#rooms.delete(slot);
     const slots = leaf.slots!;
     slots[slots.indexOf(slot)] = slots[leaf.count - 1];
     this.#leaves[slot] = undefined;

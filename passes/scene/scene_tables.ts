@@ -169,7 +169,7 @@ export class SceneTables {
   /** For one culling of a large scene: a tree of the objects that it shows, unless too many of them move. */
   cullingTree(): CullingTree | undefined {
     this.#tree ??= new SceneTree(this.contents, this.batches);
-    return this.#tree.at(this.#revision);
+    return this.#tree.at(this.#revision, this.structureRevision);
   }
 
   /** Gives the slots whose material now needs another batch. */

@@ -12,6 +12,7 @@ export class SceneTree {
   readonly #batches: Batches;
   #tree: CullingTree | undefined;
   #revision: number | undefined;
+  #structureRevision: number | undefined;
   /** How many more cullings go without a tree, after much has moved. */
   #wait = 0;
 
@@ -20,19 +21,21 @@ export class SceneTree {
     this.#batches = batches;
   }
 
-  /** The tree for one culling, if it pays to have one. `revision` is that of the contents, as the batches have them. */
-  at(revision: number): CullingTree | undefined {
+  /** The tree for one culling, if it pays to have one. The revisions are those that the batches have taken up. */
+  at(revision: number, structureRevision: number): CullingTree | undefined {
     const log = this.#contents.logMoves();
     if (this.#revision !== undefined && revision !== this.#revision) {
-      this.#takeMoves(log.since(this.#revision, LARGE.share * this.#contents.size));
+      const moved = log.since(this.#revision, LARGE.share * this.#contents.size);
+      this.#takeMoves(moved, { onlyMoves: structureRevision === this.#structureRevision });
     }
     this.#revision = revision;
+    this.#structureRevision = structureRevision;
     if (this.#wait > 0) this.#wait--;
     else this.#tree ??= this.#build();
     return this.#tree;
   }
 
-  #takeMoves(moved: Uint32Array | undefined): void {
+  #takeMoves(moved: Uint32Array | undefined, { onlyMoves }: { onlyMoves: boolean }): void {
     if (!moved) {
       this.#tree = undefined;
       this.#wait = CULLINGS_A_BUILD;
@@ -41,6 +44,7 @@ export class SceneTree {
     const tree = this.#tree;
     const { numbers } = this.#batches;
     for (let i = 0; tree && i < moved.length; i++) {
+      if (onlyMoves && tree.hasRoomFor(moved[i])) continue;
       if (numbers[moved[i]]) tree.put(moved[i]);
       else tree.delete(moved[i]);
     }
