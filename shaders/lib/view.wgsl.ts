@@ -59,8 +59,8 @@ fn way_out(p: Point, step: f32) -> vec3f {
 // steps are parallel, but for the rounding of its position.
 fn face_normal_of(p: Point, step_x: vec3f, step_y: vec3f) -> vec3f {
   let across = cross(safe_normalize(step_x), safe_normalize(step_y));
-  let width = length(across) * min(length(step_x), length(step_y));
-  let normal = select(p.normal, safe_normalize(across), width > 1e-6 * length(p.relative));
+  let width_squared = dot(across, across) * min(dot(step_x, step_x), dot(step_y, step_y));
+  let normal = select(p.normal, safe_normalize(across), width_squared > 1e-12 * dot(p.relative, p.relative));
   return normal * select(-1.0, 1.0, dot(normal, p.to_eye) >= 0);
 }
 
