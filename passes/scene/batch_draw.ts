@@ -94,6 +94,8 @@ export class BatchDraw {
   readonly takesPacks: boolean;
   /** Whether a view from `outside` can do without its back faces. */
   readonly isSolid: boolean;
+  /** Whether it writes every channel of every target. */
+  readonly writesAllChannels: boolean;
   readonly shaders: Shaders;
 
   constructor(batch: Batch, setup: ScenePassSetup, { override, lighting, conditions }: DrawSettings) {
@@ -122,7 +124,10 @@ export class BatchDraw {
     this.isSolid = !override.material && staysWhole(batch, states) && castsAsClosed(batch, setup);
     this.shaders = new Shaders(request);
 
-    const bindings = this.absent ? [] : this.shaders.under(conditions).bindings;
+    const likely = this.absent ? undefined : this.shaders.under(conditions);
+    const colorWrites = [likely?.shader.colorWrite ?? true].flat();
+    this.writesAllChannels = colorWrites.every((channels) => channels === true || channels === "rgba");
+    const bindings = likely?.bindings ?? [];
     const found = bindings.map((use) => findSource(use, { setup, materials, environment }));
     const read = found.filter(({ source }) => source.from !== "writes").map(({ value }) => value);
     this.sources = found.map(({ source }) => source);

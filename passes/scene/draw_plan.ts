@@ -73,6 +73,7 @@ export class DrawPlan {
   usesLights = true;
   /** Whether any of its draws goes from back to front. */
   hasSorted = false;
+  /** Whether any of its draws can do without back faces, as `solid_casters.ts` explains. */
   hasSolids = false;
   /** Whether what it draws of one object may depend on others, which can be out of view. */
   looksAtOthers = false;

@@ -8,7 +8,10 @@ import type { MaterialLighting } from "./material_lighting.ts";
 import type { ScenePassSetup } from "./options.ts";
 import { glassRoleOf, type Materials, TINTING_BLEND } from "./phases.ts";
 
-/** What changes a shader from frame to frame, or between the draws of one object, as bits. */
+/**
+ * What changes a shader from frame to frame, or between the draws of one object, as bits. `outside` says that the view
+ * sees every solid from outside, and a solid's draw turns it into `frontFaces`.
+ */
 export const CONDITIONS = { sunOnly: 1, clipped: 2, backFaces: 4, frontFaces: 8, tinting: 16, outside: 32 } as const;
 
 /** What a batch is drawn with. */

@@ -133,6 +133,39 @@ gpuTest("what may show through a wall is drawn", async (device) => {
   }
 });
 
+gpuTest("what a later wall does not paint over is drawn", async (device) => {
+  const unlit = (order: number, states: pg.RenderStates = {}) => pg.unlitMaterial({ color: [0, 1, 0], order, states });
+  const noFragmentStage = pg.shaderInfo({ include: [pg.sceneVertex], source: "" });
+  const marksHidden = {
+    depthWrite: false,
+    colorWrite: false,
+    stencil: { reference: 1, depthFailOp: "replace" },
+  } as const;
+  const showsMarks = { stencil: { reference: 1, compare: "equal" } } as const;
+  // The wall's material, and those of more quads in its place, each with its z. The boxes have order 0.
+  const worlds: [pg.Material, ...[pg.Material, number][]][] = [
+    [unlit(2, { colorWrite: false })],
+    [unlit(2, { colorWrite: "g" })],
+    [pg.customMaterial(noFragmentStage, {}, { order: 2 })],
+    [unlit(2), [unlit(1, { colorWrite: false }), 1]],
+    [pg.unlitMaterial({ order: 2 }), [unlit(1, marksHidden), -5], [unlit(3, showsMarks), 1]],
+  ];
+  for (const [i, [wallMaterial, ...quads]] of worlds.entries()) {
+    const { scene, camera, wall } = yard(undefined, wallMaterial);
+    for (const [material, z] of quads) scene.add({ mesh: QUAD, material, position: [-10, 0, z], scale: 10 });
+    using culled = view(device, scene, camera, true, { format: "depth24plus-stencil8" });
+    using plain = view(device, scene, camera, false, { format: "depth24plus-stencil8" });
+    let picture = "";
+    for (const x of [-10, -10.01]) {
+      wall.setPosition(x, 0, 0);
+      picture = await plain.shot();
+      assert(await culled.shot() === picture, `world ${i}`);
+    }
+    for (const object of scene.children.slice(1, 6)) object.visible = false;
+    assert(await plain.shot() !== picture, `nothing shows through in world ${i}`);
+  }
+});
+
 gpuTest("from any view, and after any move, occlusion culling changes no pixel", async (device) => {
   const next = random(7), signed = (by: number) => by * (2 * next() - 1);
   const pick = <T>(list: readonly T[]) => list[Math.floor(next() * list.length)];

@@ -9,7 +9,7 @@ import type { Batch } from "../batches.ts";
 import type { DrawPlan } from "../draw_plan.ts";
 import { placeAmong } from "../mesh_packs.ts";
 import type { IndirectDraw } from "../run.ts";
-import { canBeCulled, canOcclude, canRaiseDepth } from "./eligibility.ts";
+import { canBeCulled, canRaiseDepth, occludersAmong } from "./eligibility.ts";
 import { SPAN } from "./visibility.wgsl.ts";
 
 /** The words of one candidate: its slot, and its span. */
@@ -60,12 +60,12 @@ export class Candidates {
     if (CANDIDATE_WORDS * objectCount > this.#words.length) {
       this.#words = new Uint32Array(CANDIDATE_WORDS * 2 ** Math.ceil(Math.log2(objectCount)));
     }
-    for (const draw of draws) if (canBeCulled(draw)) this.#add(draw);
+    for (const draw of draws) if (canBeCulled(draw)) this.#add(draw.batch);
+    for (const { batch } of occludersAmong(draws)) this.occludersOf.set(batch, this.drawsOf.get(batch)!);
     return this;
   }
 
-  #add(draw: BatchDraw): void {
-    const { batch } = draw;
+  #add(batch: Batch): void {
     const filter = this.#plan.filters.get(batch);
     const shown = batch.slots.subarray(0, batch.count);
     const slots = filter ? shown.filter(filter) : shown;
@@ -74,7 +74,6 @@ export class Candidates {
       draws.push(this.#addSpan(batch, slots.subarray(start, start + LARGE.span)));
     }
     this.drawsOf.set(batch, draws);
-    if (canOcclude(draw)) this.occludersOf.set(batch, draws);
   }
 
   #addSpan({ mesh }: Batch, slots: Uint32Array): IndirectDraw {

@@ -20,10 +20,32 @@ export function canBeCulled({ batch, materials, states, bounded, sorted, steps, 
   return isOneDraw && hasDepthOfBounds && HIDING_TESTS.includes(states.depth) && !states.stencil;
 }
 
-/**
- * For a draw that can be culled: whether it writes the depth that a pass with no targets would find for it. Glass has
- * other holes in such a pass.
- */
-export function canOcclude({ materials, states }: BatchDraw): boolean {
+/** Whether it writes the depth that a pass with no targets would find for it. Glass has other holes in such a pass. */
+function writesPlainDepth({ materials, states }: BatchDraw): boolean {
   return !!states.depthWrite && states.depth !== "equal" && !isGlass(materials);
+}
+
+/**
+ * Whether what was drawn before it may leave a trace that no later draw paints over. A stencil can record the depth so
+ * far, and depth that is written without colour shields the colour beneath.
+ */
+function preservesEarlierDraws({ states, writesAllChannels }: BatchDraw): boolean {
+  return !!states.stencil || (!!states.depthWrite && !writesAllChannels);
+}
+
+/**
+ * Those of a pass's draws that may hide others. The test knows nothing of order, so an occluder must also paint over all
+ * trace of a hidden object that was drawn before it.
+ */
+export function occludersAmong(draws: readonly BatchDraw[]): Set<BatchDraw> {
+  const occluders = new Set<BatchDraw>();
+  let followsCandidate = false;
+  for (const draw of draws) {
+    if (draw.sorted) continue; // drawn after all the others
+    if (followsCandidate && preservesEarlierDraws(draw)) break;
+    if (!canBeCulled(draw)) continue;
+    followsCandidate = true;
+    if (writesPlainDepth(draw) && draw.writesAllChannels) occluders.add(draw);
+  }
+  return occluders;
 }

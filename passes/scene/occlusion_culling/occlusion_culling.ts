@@ -50,6 +50,7 @@ function listsFor(name: string, candidates: Candidates): Lists {
 
 interface Listing extends Pick<Culling, "candidates" | "sides"> {
   readonly lists: Lists;
+  /** Lists only the candidates that span at least so many pixels. */
   readonly leastSide: number;
 }
 
@@ -75,6 +76,7 @@ function occluderPasses({ plan, candidates, sides }: Culling, depth: Texture): P
   const list = computePass("list occluders", {
     reads: { ...candidates.buffers, lastSides },
     writes: { instances: overwritten(lists.instances), commands: overwritten(lists.commands) },
+    // The last frame's sides are only a hint, so they are taken up when something else changes, and never by themselves.
     dependsOn: () => [camera.revision, plan.tables.contents.revision],
     settle: { frames: 0 },
     run(pass, _, context) {
