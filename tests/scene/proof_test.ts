@@ -272,7 +272,7 @@ async function run(device: GPUDevice, seed: number, steps: number, light?: World
     assertEquals(withSizes(sizes, () => scene.bounds), fresh.scene.bounds);
     pictures.add(got.color);
   }
-  assert(pictures.size > steps / 3);
+  assert(pictures.size > steps / 3, `seed ${seed} gave too few different pictures to prove much`);
 }
 
 gpuTest("after any edits, a long-lived scene and graph give the bytes of fresh ones", async (device) => {
