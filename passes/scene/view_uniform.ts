@@ -3,6 +3,9 @@ import type { View } from "../../scene/view.ts";
 
 const DARK = { position: [0, 0, 1], color: [0, 0, 0], spread: 0 };
 
+/** Everything lies far in front of it. */
+const NO_PLANE = [0, 0, 0, 1e15];
+
 /** The uniform `view`. */
 export function viewUniform(view: View, { rows, ambient }: LightTable, hasRemainders = false): object {
   const { viewProjection, relativeClip, origin, eye, clipPlane } = view;
@@ -12,7 +15,7 @@ export function viewUniform(view: View, { rows, ambient }: LightTable, hasRemain
     relative_clip: relativeClip,
     eye: [eye[0] + origin[0] * eye[3], eye[1] + origin[1] * eye[3], eye[2] + origin[2] * eye[3], eye[3]],
     relative_eye: eye,
-    clip_plane: clipPlane ?? [0, 0, 0, 1],
+    clip_plane: clipPlane?.map((x) => x / (Math.hypot(...clipPlane.slice(0, 3)) || 1)) ?? NO_PLANE,
     origin,
     light_count: rows.length,
     ambient,

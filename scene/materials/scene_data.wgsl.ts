@@ -88,7 +88,7 @@ fn world_step(d: vec4f) -> vec3f {
 }
 
 // A vertex in the world. Normals go by the cofactors, which are right under any scale once that is brought near 1.
-fn surface_under(in: Vertex, transform: mat3x4f) -> Surface {
+fn surface_under(in: Vertex, transform: mat3x4f, relative: vec3f) -> Surface {
   let largest = max(max(abs(transform[0].xyz), abs(transform[1].xyz)), abs(transform[2].xyz));
   let m = mat3x3f(transform[0].xyz, transform[1].xyz, transform[2].xyz) *
     (1 / max(max(largest.x, largest.y), max(largest.z, 1e-37)));
@@ -97,13 +97,12 @@ fn surface_under(in: Vertex, transform: mat3x4f) -> Surface {
   let normal = safe_normalize(in.normal * cofactors) * side;
   let tangent = vec4f(safe_normalize(in.tangent.xyz * m), in.tangent.w * side);
 
-  let relative = relative_under(in, transform);
   let position = view.relative_clip * vec4f(relative, 1);
   let material = objects[in.object].material;
   return Surface(position, relative + view.origin, normal, tangent, in.uv, in.uv1, in.color, material);
 }
 
-fn surface_of(in: Vertex) -> Surface { return surface_under(in, transforms[in.object]); }`,
+fn surface_of(in: Vertex) -> Surface { return surface_under(in, transforms[in.object], relative_of(in)); }`,
   }))();
 
 /** {@linkcode sceneData} and the usual vertex stage. A material that includes it only adds a fragment stage. */

@@ -7,7 +7,7 @@ export const VIEW = {
   /** A point, or with w = 0 the direction toward an orthographic camera. */
   eye: "vec4f",
   relative_eye: "vec4f",
-  /** Relative. What lies behind it is not drawn. */
+  /** Relative, and with a unit normal or none. What lies behind it is not drawn. */
   clip_plane: "vec4f",
   origin: "vec3f",
   light_count: "u32",
@@ -50,7 +50,7 @@ fn to_eye(world: vec3f) -> vec3f { return safe_normalize(view.eye.xyz - world * 
 // A way out of any crease that a point lies in, for a step of up to that length. There is room toward the eye, but only as far
 // as the clip plane: a mirror's eye lies beneath the floor. So near that plane, the way bends up from it.
 fn way_out(p: Point, step: f32) -> vec3f {
-  let plane = view.clip_plane * inverseSqrt(max(dot(view.clip_plane.xyz, view.clip_plane.xyz), 1e-30));
+  let plane = view.clip_plane;
   let rise = dot(plane, vec4f(p.relative, 1)) / max(step, 1e-15) + dot(plane.xyz, p.to_eye);
   return p.to_eye + plane.xyz * max(0.25 - rise, 0);
 }

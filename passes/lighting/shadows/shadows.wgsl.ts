@@ -179,6 +179,11 @@ fn blockers_of(sun: u32, layer: u32, r: Receiver, at: vec2f, z: f32, texel: vec2
   let to_uv = 1 / vec2f(textureDimensions(sun_maps));
   let margin = dot(abs(r.slope), vec2f(1));
   let reach_in_texels = reach * (1 / texel);
+  let centre = at * to_uv;
+  let reach_in_uvs = reach_in_texels * to_uv;
+  let rise = r.slope * reach_in_texels;
+  let from_zero = z - decode.y;
+  let least_distance = reach / max(2 * spread, 1e-30);
   // The sum of the distances, and of their weights.
   var found = 4 * vec2f(sum.distances, 1 - sum.lit);
   var is_umbra = sum.lit < 1e-4;
@@ -186,11 +191,11 @@ fn blockers_of(sun: u32, layer: u32, r: Receiver, at: vec2f, z: f32, texel: vec2
     ${
       searchTaps(({ offset, share }) =>
         `{
-      let offset = vec2f(${offset}) * reach_in_texels;
-      let distance = z - (textureSampleLevel(sun_maps, texels, (at + offset) * to_uv, layer, 0) * decode.x + decode.y);
-      let is_above = (distance > margin) & (distance + dot(r.slope, offset) > margin);
+      let offset = vec2f(${offset});
+      let distance = from_zero - textureSampleLevel(sun_maps, texels, centre + offset * reach_in_uvs, layer, 0) * decode.x;
+      let is_above = (distance > margin) & (distance + dot(rise, offset) > margin);
       is_umbra &= is_above;
-      found += select(vec2f(), vec2f(distance, 1), is_above & (2 * spread * distance > reach * ${share}));
+      found += select(vec2f(), vec2f(distance, 1), is_above & (distance > least_distance * ${share}));
     }`
       )
     }

@@ -27,7 +27,7 @@ export interface BloomOptions {
 /** The widest blur is that of a mip whose shorter side has at least this many texels. */
 const SMALLEST_SIDE = 4;
 
-/** A tent that reaches two texels of `image` each way, over the texels that `tap` gives. */
+/** A tent that reaches two texels of `image` each way, over the texels that `tap` gives and within `bounds()`. */
 const HALVE = /* wgsl */ `
 fn add_row(sum: vec4f, columns: vec4i, row: i32, weights: vec4f) -> vec4f {
   return sum + weights.x * tap(vec2i(columns.x, row)) + weights.y * tap(vec2i(columns.y, row)) +
@@ -40,10 +40,11 @@ fn add_row(sum: vec4f, columns: vec4i, row: i32, weights: vec4f) -> vec4f {
   let first = vec2i(floor(centre - 1.5));
   let x = first.x + vec4i(0, 1, 2, 3);
   let y = first.y + vec4i(0, 1, 2, 3);
-  let across = (2 - abs(vec4f(x) + 0.5 - centre.x)) / 4;
-  let down = (2 - abs(vec4f(y) + 0.5 - centre.y)) / 4;
   let columns = clamp(x, vec4i(), vec4i(size.x - 1));
   let rows = clamp(y, vec4i(), vec4i(size.y - 1));
+  let box = bounds();
+  let across = vec4f((columns >= box.xxxx) & (columns < box.zzzz)) * (2 - abs(vec4f(x) + 0.5 - centre.x)) / 4;
+  let down = vec4f((rows >= box.yyyy) & (rows < box.wwww)) * (2 - abs(vec4f(y) + 0.5 - centre.y)) / 4;
   var sum = add_row(vec4f(), columns, rows.x, across * down.x);
   sum = add_row(sum, columns, rows.y, across * down.y);
   sum = add_row(sum, columns, rows.z, across * down.z);
@@ -51,15 +52,21 @@ fn add_row(sum: vec4f, columns: vec4i, row: i32, weights: vec4f) -> vec4f {
 }`;
 
 const BRIGHT_TAP = /* wgsl */ `
+fn bounds() -> vec4i { return vec4i(params.viewport.xy, params.viewport.xy + params.viewport.zw); }
+
 fn tap(at: vec2i) -> vec4f {
-  let inside = at - params.viewport.xy;
   let color = finite(textureLoad(image, at, 0), 1e30).rgb;
-  let brightness = peak(color);
+  // No channel is negative now, so they compare as their bits do, which is quicker.
+  let bits = bitcast<vec3u>(color);
+  let brightness = bitcast<f32>(max(bits.r, max(bits.g, bits.b)));
   let bright = color * (max(min(brightness, params.limit) - params.threshold, 0) / max(brightness, 1e-20));
-  return select(vec4f(), vec4f(bright, 1), all(inside >= vec2i()) & all(inside < params.viewport.zw));
+  return vec4f(bright, 1);
 }`;
 
-const WIDER_TAP = /* wgsl */ `fn tap(at: vec2i) -> vec4f { return textureLoad(image, at, 0) * params.spread; }`;
+const WIDER_TAP = /* wgsl */ `
+fn bounds() -> vec4i { return vec4i(vec2i(), vec2i(textureDimensions(image))); }
+
+fn tap(at: vec2i) -> vec4f { return textureLoad(image, at, 0) * params.spread; }`;
 
 const DOUBLE = /* wgsl */ `
 fn tap(uv: vec2f) -> vec4f { return textureSampleLevel(image, linear, uv, 0); }

@@ -35,9 +35,10 @@ function vertexStatements(writer: ShaderWriter, materials: readonly MaterialStag
   const statements = [
     `let v = ${displaced("mesh", "now")};`,
     "let transform = transform_of(v.object);",
-    "let base = surface_under(v, transform);",
+    "let base_relative = relative_under(v, transform);",
+    "let base = surface_under(v, transform, base_relative);",
     "var s = base;",
-    "var relative = relative_under(v, transform);",
+    "var relative = base_relative;",
     "var position = s.position;",
     "let row = material_of(s.material);",
   ];
@@ -56,7 +57,7 @@ function vertexStatements(writer: ShaderWriter, materials: readonly MaterialStag
       "var last_mesh = mesh;",
       "last_mesh.position = mesh.last_position;",
       `let last_v = ${displaced("last_mesh", "last")};`,
-      `let steady_clip = motion.steady_clip * vec4f(relative_under(v, transform), 1) + (position - base.position);`,
+      `let steady_clip = motion.steady_clip * vec4f(base_relative, 1) + (position - base.position);`,
       "var last_clip = last_clip_of(last_v, transform, last_transform_of(v.object));",
       ...movers.map((mover) => `last_clip += ${mover.lastShift()};`),
     );
