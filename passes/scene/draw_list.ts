@@ -19,12 +19,24 @@ export class DrawList {
   count = 0;
   runs: readonly Run[] = [];
   #bulk: BulkCulling | undefined;
+  /** What it was last filled from. A pass that has looked at what it sees then draws that without culling again. */
   #view: View | undefined;
+  #draws: DrawPlan["draws"] | undefined;
+  #revision = -1;
+  #cull = false;
+  #lists: IndirectLists | undefined;
   #planes: Float64Array = new Float64Array(PLANES);
 
   /** Takes from a plan what a view sees, or with `cull` false all of it. What is in `lists` has been culled already. */
   fill(plan: DrawPlan, view: View, cull: boolean, lists?: IndirectLists): void {
-    const { capacity } = plan.tables.contents.transforms;
+    const { revision, transforms: { capacity } } = plan.tables.contents;
+    const isSameScene = plan.draws === this.#draws && revision === this.#revision;
+    if (isSameScene && view === this.#view && cull === this.#cull && lists === this.#lists) return;
+    this.#draws = plan.draws;
+    this.#revision = revision;
+    this.#cull = cull;
+    this.#lists = lists;
+
     if (this.slots.length < capacity) this.slots = new Uint32Array(capacity);
     if (view !== this.#view) this.#planes = planesOf(view);
     this.#view = view;

@@ -6,10 +6,11 @@ import type { Size, Texture } from "../../graph/resources.ts";
 import { isGraphResource } from "../../scene/graph_resource.ts";
 import { isGpuObject, isImage } from "../../scene/materials/values.ts";
 import { now } from "../live.ts";
+import { DrawList } from "./draw_list.ts";
 import type { DrawPlan } from "./draw_plan.ts";
 import { addSettings } from "./environment.ts";
 import { valuesNow } from "./lighting.ts";
-import type { ScenePassSetup } from "./options.ts";
+import { redrawsForView, type ScenePassSetup } from "./options.ts";
 import type { IndirectLists } from "./run.ts";
 import { SceneRecorder } from "./scene_recorder.ts";
 import { Sight } from "./sight.ts";
@@ -71,7 +72,8 @@ interface PlanPassOptions {
 /** The pass that draws a plan. */
 export function planPass(name: string, plan: DrawPlan, { depth, indirect }: PlanPassOptions = {}): Pass {
   const { setup } = plan;
-  const sight = setup.options.redrawFor === "in view" ? new Sight(plan) : undefined;
+  const list = new DrawList();
+  const sight = redrawsForView(setup) ? new Sight(plan, list) : undefined;
   return renderPass(name, {
     covers: sight ? plan.tables.allResources : [plan.tables.buffers.lights],
     color: colorTargetsOf(setup),
@@ -87,7 +89,7 @@ export function planPass(name: string, plan: DrawPlan, { depth, indirect }: Plan
     },
     run(pass, resources, context) {
       plan.check();
-      SceneRecorder.of(context, plan).record({ pass, resources, context, indirect });
+      SceneRecorder.of(context, plan).record({ pass, resources, context, list, indirect });
     },
   });
 }

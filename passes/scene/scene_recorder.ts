@@ -18,7 +18,7 @@ import { now } from "../live.ts";
 import type { BatchDraw } from "./batch_draw.ts";
 import type { Source } from "./binding_sources.ts";
 import type { Placement } from "./deformation.ts";
-import { DrawList } from "./draw_list.ts";
+import type { DrawList } from "./draw_list.ts";
 import type { DrawPlan } from "./draw_plan.ts";
 import { addSettings, environmentTextures, environmentUniform } from "./environment.ts";
 import { LastFrame, type MeshVertices } from "./last_frame.ts";
@@ -48,6 +48,7 @@ interface Frame {
   readonly context: RenderContext;
   readonly resources: Readonly<Record<string, unknown>>;
   readonly view: View;
+  readonly list: DrawList;
   readonly residency: Residency;
   /** Set if the pass writes velocity. */
   readonly last: LastFrame | undefined;
@@ -83,14 +84,13 @@ function rememberedOf(draws: readonly BatchDraw[]): Remembered {
 }
 
 /** What all views in one run of a pass share. */
-interface PassRun extends Pick<Frame, "context" | "resources" | "indirect"> {
+interface PassRun extends Pick<Frame, "context" | "resources" | "list" | "indirect"> {
   readonly pass: GPURenderPassEncoder;
 }
 
 /** Records the draws of one pass, in one graph. */
 export class SceneRecorder implements PassState {
   readonly #plan: DrawPlan;
-  readonly #list = new DrawList();
   /** The draws whose shaders have been set, and so have had their chance to fail. */
   #tried = new WeakSet<BatchDraw>();
   #allTried: readonly BatchDraw[] | undefined;
@@ -122,7 +122,12 @@ export class SceneRecorder implements PassState {
     listed.forEach((view, index) => this.#recordView(run, residency, view, index));
   }
 
-  #recordView({ pass, resources, context, indirect }: PassRun, residency: Residency, view: View, index: number): void {
+  #recordView(
+    { pass, resources, context, list, indirect }: PassRun,
+    residency: Residency,
+    view: View,
+    index: number,
+  ): void {
     const plan = this.#plan;
     const { tables } = plan;
     const { camera, views, optimize = true } = plan.setup.options;
@@ -131,6 +136,7 @@ export class SceneRecorder implements PassState {
       context,
       resources,
       view,
+      list,
       residency,
       indirect,
       last: plan.hasVelocity ? LastFrame.of(context, camera) : undefined,
@@ -138,7 +144,6 @@ export class SceneRecorder implements PassState {
     };
     if (plan.setup.opaqueDepth || plan.setup.behind) this.#bindGlass(frame);
     if (context.preparing) return this.#useEveryShader(frame);
-    const list = this.#list;
     list.fill(plan, view, optimize && !tables.scene.gpuTransforms, indirect);
     const hasRuns = list.runs.length > 0;
     const hasSameMeshes = !frame.last || this.#bindMotion(frame, frame.last);
@@ -237,7 +242,7 @@ export class SceneRecorder implements PassState {
   /** A shader that is wrong must fail at once, and not when its object first comes into view. */
   #tryShaders(frame: Frame): void {
     const { draws } = this.#plan;
-    for (const { draw } of this.#list.runs) this.#tried.add(draw);
+    for (const { draw } of frame.list.runs) this.#tried.add(draw);
     let last: BatchDraw | undefined;
     for (const draw of draws) {
       if (!this.#tried.has(draw) && !(last && sharesState(last, draw, frame.conditions))) this.#use(frame, draw, 0);
@@ -264,7 +269,7 @@ export class SceneRecorder implements PassState {
     this.#replay.draw(pass, context, {
       index,
       draws,
-      list: this.#list,
+      list: frame.list,
       dependsOn,
       drawRuns: (encoder, start, end) => this.#drawRuns({ ...frame, pass: encoder }, start, end),
     });
@@ -273,7 +278,7 @@ export class SceneRecorder implements PassState {
   /** Draws the list's runs from `start` up to `end`. */
   #drawRuns(frame: Frame, start: number, end: number): void {
     const { pass, context, residency, last, conditions } = frame;
-    const { runs, slots } = this.#list;
+    const { runs, slots } = frame.list;
     const { optimize: instanced = true } = this.#plan.setup.options;
     const base = runs[start].first;
     const own = slots.subarray(base, runs[end - 1].first + runs[end - 1].count);
@@ -322,7 +327,7 @@ export class SceneRecorder implements PassState {
     const { pass } = frame;
     const { steps, batch: { mesh } } = draw;
     for (let at = first; at < first + count; at++) {
-      if (mesh.rig) this.#bindDeformed(frame, this.#list.slots[at]);
+      if (mesh.rig) this.#bindDeformed(frame, frame.list.slots[at]);
       if (!steps) {
         pass.drawIndexed(indices, 1, 0, 0, at - base);
         continue;

@@ -6,14 +6,14 @@ import { ChangeWatch } from "../../scene/change_watch.ts";
 import { materialEdits } from "../../scene/materials/material.ts";
 import type { View } from "../../scene/view.ts";
 import { now } from "../live.ts";
-import { DrawList } from "./draw_list.ts";
+import type { DrawList } from "./draw_list.ts";
 import type { DrawPlan } from "./draw_plan.ts";
 import { seesFromOutside } from "./solid_casters.ts";
 
 /** What one pass has in view. */
 export class Sight {
   readonly #plan: DrawPlan;
-  readonly #list = new DrawList();
+  readonly #list: DrawList;
   /** Whether to look again, and then whether the same objects are drawn in the same ways. */
   readonly #sceneWatch = new ChangeWatch();
   readonly #drawsWatch = new ChangeWatch();
@@ -22,8 +22,10 @@ export class Sight {
   #materialEdits = 0;
   #revision = 0;
 
-  constructor(plan: DrawPlan) {
+  /** `list` is the one that the pass draws from. */
+  constructor(plan: DrawPlan, list: DrawList) {
     this.#plan = plan;
+    this.#list = list;
   }
 
   /** A number that changes when an object in view does, or comes or goes. */
