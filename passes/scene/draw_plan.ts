@@ -66,7 +66,7 @@ export class DrawPlan {
   filters: ReadonlyMap<Batch, (slot: number) => boolean> = new Map();
   reads: Reads = {};
   /** The textures that its draws read in place of buffers. */
-  texels: Texels = {};
+  texels: Texels | undefined;
   coverage: Coverage = "depth";
   untracked = false;
   /** Whether the scene's lights can change what it draws. */
@@ -230,7 +230,7 @@ export class DrawPlan {
   }
 
   #newDraw(batch: Batch): BatchDraw {
-    const conditions = this.tables.lights.sunOnly ? CONDITIONS.sunOnly : 0;
+    const conditions = (this.tables.lights.sunOnly ? CONDITIONS.sunOnly : 0) | (this.texels ? CONDITIONS.texels : 0);
     return new BatchDraw(batch, this.setup, { override: this.override, lighting: this.chain, conditions });
   }
 
@@ -261,6 +261,7 @@ export class DrawPlan {
   readonly #plan = (): void => {
     const { scene, lights } = this.tables;
     lights.update(scene.lights, scene.ambient);
+    this.texels = scene.gpuTransforms ? undefined : this.tables.texels;
     const inPhase = (batch: Batch) => this.#isInPhase(batch);
     const selected = this.#select();
     if (this.setup.phase === "none") {
@@ -276,7 +277,6 @@ export class DrawPlan {
     this.hasSorted = this.draws.some(({ sorted }) => sorted);
     this.hasSolids = this.draws.some(({ isSolid }) => isSolid);
     this.looksAtOthers = redrawsForView(this.setup) && this.#looksAtOthers();
-    this.texels = { ...this.tables.texels, ...scene.gpuTransforms && { transforms: undefined } };
     this.reads = this.#gatherReads();
     this.#latest = undefined;
   };
@@ -300,7 +300,7 @@ export class DrawPlan {
       ...this.environments.flatMap((environment) => Object.values(environmentTextures(environment))),
       ...Object.values(setup.options.values ?? {}).map(now).filter((value) => !isAttached(setup, value)),
       ...chainReads(this.lighting),
-      ...Object.values(texels),
+      ...Object.values(texels ?? {}),
       ...this.draws.flatMap(({ reads }) => reads),
       ...deformation.buffers.map((buffer) => buffer.as("vertex"))
         .flatMap((vertices) => this.hasVelocity ? [vertices, vertices.previous()] : [vertices]),
@@ -318,7 +318,7 @@ export class DrawPlan {
       ...this.draws.some(({ refracts }) => refracts) && { "#behind": setup.behind!.picture },
       ...setup.opaqueDepth && { "#opaque depth": setup.opaqueDepth },
       ...this.hasVelocity && { "#last transforms": transforms.previous(), "#last objects": buffers.objects.previous() },
-      ...this.hasVelocity && texels.transforms && { "#last texels": texels.transforms.previous() },
+      ...this.hasVelocity && texels && { "#last texels": texels.transforms.previous() },
     });
   }
 }

@@ -61,8 +61,7 @@ interface SceneValues {
   readonly view: View;
   readonly lightsRevision: number;
   readonly transforms: Buffer;
-  readonly texels: Texels;
-  readonly none: unknown;
+  readonly texels: Texels | undefined;
   readonly hasRemainders: boolean;
   readonly values: Values<Bindings>;
 }
@@ -161,26 +160,25 @@ export class SceneRecorder implements PassState {
   #bindScene({ context, view }: Frame): void {
     const { transforms, texels, chain, lighting, tables: { buffers, lights, contents } } = this.#plan;
     const { hasRemainders } = contents.transforms;
-    const none = noTexels(context);
     const known = this.#sceneValues;
     const isKnown = known?.view === view && known.lightsRevision === lights.revision &&
-      known.transforms === transforms && known.texels === texels && known.none === none &&
+      known.transforms === transforms && known.texels === texels &&
       known.hasRemainders === hasRemainders;
     if (!isKnown) {
       const values = unchecked(fixedValues({
         ...buffers,
         transforms,
-        transforms_texels: texels.transforms ?? none,
-        materials_texels: texels.materials ?? none,
+        transforms_texels: texels?.transforms,
+        materials_texels: texels?.materials,
         view: viewUniform(view, lights, hasRemainders),
       }));
-      this.#sceneValues = { view, lightsRevision: lights.revision, transforms, texels, none, hasRemainders, values };
+      this.#sceneValues = { view, lightsRevision: lights.revision, transforms, texels, hasRemainders, values };
     }
     const { values } = this.#sceneValues!;
     context.bind(viewData, values);
     context.bind(sceneLights, values);
     context.bind(sceneData, values);
-    context.bind(tableTexels.now, values);
+    if (texels) context.bind(tableTexels.now, values);
     if (chain) context.bind(chain, unchecked(chainValues(chain, lighting, view)));
   }
 
@@ -209,10 +207,11 @@ export class SceneRecorder implements PassState {
     };
     const values = { last_transforms: reads["#last transforms"], last_objects: reads["#last objects"], motion };
     context.bind(sceneMotion, unchecked(values));
-    const lastTexels = texels.transforms && last.exchange(texels.transforms, true)
-      ? reads["#last texels"]
-      : noTexels(context);
-    context.bind(tableTexels.last, unchecked({ last_transforms_texels: lastTexels }));
+    if (texels) {
+      const hasHistory = last.exchange(texels.transforms, true);
+      const lastTexels = hasHistory ? reads["#last texels"] : context.state(Placeholder, TEXELS).value;
+      context.bind(tableTexels.last, unchecked({ last_transforms_texels: lastTexels }));
+    }
 
     // What is out of view has to be remembered too, for when it comes in.
     if (this.#remembered?.draws !== draws) this.#remembered = rememberedOf(draws);
@@ -227,9 +226,13 @@ export class SceneRecorder implements PassState {
   /** For `graph.prepare()`: also the shaders of what is hidden or out of view, and those for any other lights. */
   #useEveryShader(frame: Frame): void {
     const { conditions } = frame;
+    this.#plan.tables.isPrepared = true;
     const isShadowMap = this.#plan.setup.phase === "casters";
     // Whether the projection can clip by a plane depends on where the camera is.
-    const anyClip = this.#plan.setup.options.camera.clipPlane ? [0, CONDITIONS.clipped] : [conditions];
+    const unclipped = conditions & ~CONDITIONS.clipped;
+    const anyClip = this.#plan.setup.options.camera.clipPlane
+      ? [unclipped, unclipped | CONDITIONS.clipped]
+      : [conditions];
     const anyLights = anyClip.flatMap((each) => [each | CONDITIONS.sunOnly, each & ~CONDITIONS.sunOnly]);
     for (const draw of [...this.#plan.draws, ...this.#plan.hiddenDraws()]) {
       // An update may close a mesh, and a move may put a view outside the scene.
@@ -405,14 +408,10 @@ export class SceneRecorder implements PassState {
 }
 
 /** The {@linkcode CONDITIONS} that hold for all draws of a view. */
-function conditionsOf({ tables: { scene, lights }, hasSolids }: DrawPlan, view: View): number {
+function conditionsOf({ tables: { scene, lights }, hasSolids, texels }: DrawPlan, view: View): number {
   const outside = hasSolids && seesFromOutside(view, scene) ? CONDITIONS.outside : 0;
-  return outside | (lights.sunOnly ? CONDITIONS.sunOnly : 0) | (view.discardPlane ? CONDITIONS.clipped : 0);
-}
-
-/** What to bind in place of the texture of a table. */
-function noTexels(context: RenderContext): unknown {
-  return context.state(Placeholder, TEXELS).value;
+  return outside | (texels ? CONDITIONS.texels : 0) | (lights.sunOnly ? CONDITIONS.sunOnly : 0) |
+    (view.discardPlane ? CONDITIONS.clipped : 0);
 }
 
 /** A first instance in a command takes an optional feature, so each draw binds its instances at an offset. */

@@ -60,6 +60,8 @@ export class SceneTables {
   readonly allResources: Handle[] = [];
   /** Counts the changes that can alter what is drawn with what: all but moves, numbers and uniforms. */
   structureRevision = 0;
+  /** Set once a graph has built its pipelines ahead. It then does not take up `texels`, which would need others. */
+  isPrepared = false;
   readonly #objects = new RowTable(OBJECT_ROW);
   readonly #materials = new MaterialTable();
   /** By slot: the material that it holds a row of. */
@@ -155,13 +157,12 @@ export class SceneTables {
     return this.#indices.count;
   }
 
-  /** Its tables as textures, if its vertices are enough to gain from that. */
-  get texels(): Texels {
-    if (this.indexCount < LARGE.texelIndices) return {};
-    this.#texels ??= new TableTexels(this.buffers);
-    const texels = this.#texels.now();
-    for (const each of Object.values(texels)) {
-      if (each && !this.allResources.includes(each)) this.allResources.push(each);
+  /** Its tables as textures, once its vertices have been enough to gain from that. */
+  get texels(): Texels | undefined {
+    if (!this.isPrepared && this.indexCount >= LARGE.texelIndices) this.#texels ??= new TableTexels(this.buffers);
+    const texels = this.#texels?.now();
+    for (const each of Object.values(texels ?? {})) {
+      if (!this.allResources.includes(each)) this.allResources.push(each);
     }
     return texels;
   }

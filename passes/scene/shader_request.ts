@@ -12,7 +12,15 @@ import { glassRoleOf, type Materials, TINTING_BLEND } from "./phases.ts";
  * What changes a shader from frame to frame, or between the draws of one object, as bits. `outside` says that the view
  * sees every solid from outside, and a solid's draw turns it into `frontFaces`.
  */
-export const CONDITIONS = { sunOnly: 1, clipped: 2, backFaces: 4, frontFaces: 8, tinting: 16, outside: 32 } as const;
+export const CONDITIONS = {
+  sunOnly: 1,
+  clipped: 2,
+  backFaces: 4,
+  frontFaces: 8,
+  tinting: 16,
+  outside: 32,
+  texels: 64,
+} as const;
 
 /** What a batch is drawn with. */
 interface Drawn extends MaterialLighting {
@@ -56,6 +64,7 @@ export function requestOf(
     hasOwnProbe: (override ?? own).probe !== undefined,
     sunOnly: false,
     clipped: false,
+    hasTexels: false,
     glass: glassRoleOf(setup, materials, states),
     testsOpaqueDepth: opaqueDepth && (camera.reversedDepth ? "reversed" : "ordinary"),
     vertexColors: mesh.colored || !!mesh.gpuVertices,
@@ -81,6 +90,7 @@ export function underConditions(request: ShaderRequest, conditions: number): Sha
     ...request,
     sunOnly: !!(conditions & CONDITIONS.sunOnly) && takesLight,
     clipped: !!(conditions & CONDITIONS.clipped),
+    hasTexels: !!(conditions & CONDITIONS.texels),
     glass,
     states: { ...request.states, rasterizer, blend },
   };

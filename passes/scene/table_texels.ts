@@ -14,8 +14,8 @@ const MOST_ROWS = 8192;
 
 type Table = keyof typeof ITEM_TEXELS;
 
-/** The textures that stand for the buffers. A table that has outgrown a texture has none. */
-export type Texels = { readonly [Name in Table]?: Texture };
+/** The textures that stand for the buffers. */
+export type Texels = Readonly<Record<Table, Texture>>;
 
 /** Two scenes in one graph need two names. */
 let sceneCount = 0;
@@ -32,8 +32,11 @@ export class TableTexels {
     this.#suffix = sceneCount > 1 ? ` ${sceneCount}` : "";
   }
 
-  now(): Texels {
-    return { transforms: this.#textureOf("transforms"), materials: this.#textureOf("materials") };
+  /** There are none once a table has outgrown a texture. */
+  now(): Texels | undefined {
+    const transforms = this.#textureOf("transforms");
+    const materials = this.#textureOf("materials");
+    return transforms && materials && { transforms, materials };
   }
 
   #textureOf(table: Table): Texture | undefined {

@@ -3,7 +3,7 @@ import { assert, assertEquals, assertThrows } from "@std/assert";
 import * as pg from "../../mod.ts";
 import { isClosed } from "../../scene/closed_mesh.ts";
 import { gpuTest } from "../../testing/mod.ts";
-import { assertClose, callsTo, front, picture, QUAD, random, withSizes } from "./stage.ts";
+import { assertClose, callsTo, front, picture, QUAD, random, stage, withSizes } from "./stage.ts";
 
 gpuTest("bufferTexels holds a buffer's words, row by row, and follows its changes", async (device) => {
   const words = Uint32Array.from({ length: 128 }, (_, i) => Math.imul(i, 0x9e3779b1));
@@ -101,3 +101,12 @@ gpuTest(
     assertEquals(built[0], "back");
   },
 );
+
+gpuTest("a scene that grows after prepare builds no pipeline", async (device) => {
+  const scene = new pg.Scene(), object = { mesh: pg.boxMesh(1), material: pg.unlitMaterial() };
+  scene.add(object);
+  using graph = stage(device, scene);
+  await graph.prepare();
+  for (let i = 0; i < 1000; i++) scene.add({ ...object, position: [i, 0, 0] });
+  assertEquals(callsTo(device, "createRenderPipeline", () => graph.execute()), []);
+});

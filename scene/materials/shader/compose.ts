@@ -151,14 +151,15 @@ function ownPiecesOf(
 const MOST_TEXTURES = 16;
 
 /** Comes last, since the material's own textures come first. An external texture counts as four. */
-function includeTables({ names }: ShaderWriter): void {
+function includeTables({ names, request }: ShaderWriter): void {
   const frames = names.pieces.has(sceneMotion) ? ["now", "last"] as const : ["now"] as const;
   const pieces = [...names.pieces, ...frames.map((frame) => tableTexels[frame])];
   let textures = 0;
   for (const binding of pieces.flatMap(({ bindings }) => Object.values(bindings ?? {}))) {
     if ("texture" in binding) textures += binding.texture === "external" ? 4 : 1;
   }
-  for (const frame of frames) names.include((textures <= MOST_TEXTURES ? tableTexels : tableBuffers)[frame]);
+  const tables = request.hasTexels && textures <= MOST_TEXTURES ? tableTexels : tableBuffers;
+  for (const frame of frames) names.include(tables[frame]);
 }
 
 function entryPoints(writer: ShaderWriter): string {

@@ -39,6 +39,8 @@ export interface ShaderRequest {
   readonly sunOnly: boolean;
   /** Whether to discard by the view's `discardPlane`. */
   readonly clipped: boolean;
+  /** Whether the pass binds the scene's tables as textures too. */
+  readonly hasTexels: boolean;
   readonly glass: GlassRole | undefined;
   /** Set to discard what lies behind `opaqueDepth`: by which way its depth runs. */
   readonly testsOpaqueDepth: "ordinary" | "reversed" | undefined;

@@ -9,7 +9,7 @@ export const ITEMS_A_ROW = 16;
 /** The texels of one item. */
 export const ITEM_TEXELS = { transforms: 3, materials: 4 } as const;
 
-/** The binding of such a texture. One of a single texel says that there is none, and that the buffer is to be read. */
+/** The binding of such a texture. */
 export const TEXELS = { texture: "2d", sample: "uint" } as const;
 
 /** A function that reads one table. `value` makes an item of its texels, `t0`, `t1` and so on. */
@@ -19,6 +19,8 @@ interface Reader {
   readonly texels: number;
   readonly type: string;
   readonly value: string;
+  /** Whether a texture of one texel may be bound, to say that the buffer is to be read. */
+  readonly mayBeAbsent?: boolean;
 }
 
 function transformReader(prefix: string): Reader {
@@ -39,11 +41,12 @@ function materialReader(): Reader {
   return { ...names, texels: ITEM_TEXELS.materials, type: "MaterialsItem", value: fields.join(", ") };
 }
 
-function texelFunction({ name, buffer, texels, type, value }: Reader): string {
+function texelFunction({ name, buffer, texels, type, value, mayBeAbsent }: Reader): string {
+  const fromBuffer = `if (textureDimensions(${buffer}_texels).x == 1) { return ${buffer}[index]; }`;
   const load = (i: number) => `let t${i} = bitcast<vec4f>(textureLoad(${buffer}_texels, first + vec2u(${i}, 0), 0));`;
   return /* wgsl */ `
 fn ${name}(index: u32) -> ${type} {
-  if (textureDimensions(${buffer}_texels).x == 1) { return ${buffer}[index]; }
+  ${mayBeAbsent ? fromBuffer : ""}
   let first = vec2u(${texels} * (index % ${ITEMS_A_ROW}), index / ${ITEMS_A_ROW});
   ${Array.from({ length: texels }, (_, i) => load(i)).join("\n  ")}
   return ${type}(${value});
@@ -67,11 +70,13 @@ function fromBuffers(...readers: Reader[]): ShaderInfo {
 }
 
 function piecesBy(make: typeof fromTexels): { readonly now: ShaderInfo; readonly last: ShaderInfo } {
-  return { now: make(transformReader(""), materialReader()), last: make(transformReader("last_")) };
+  // A new texture has no history yet.
+  const last = { ...transformReader("last_"), mayBeAbsent: true };
+  return { now: make(transformReader(""), materialReader()), last: make(last) };
 }
 
 /** The pieces for this frame and for the last. */
 export const tableTexels = /* @__PURE__ */ piecesBy(fromTexels);
 
-/** The same functions, for a shader that has no room for more textures. */
+/** The same functions, for a scene without such textures, or a shader that has no room for them. */
 export const tableBuffers = /* @__PURE__ */ piecesBy(fromBuffers);
