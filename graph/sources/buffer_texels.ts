@@ -35,7 +35,11 @@ export function bufferTexels(name: string, source: Buffer, { width }: { readonly
     writes: { texels: { target: texels, overwrite: true } },
     dependsOn: () => [],
     run(encoder, { source, texels }) {
-      encoder.copyBufferToTexture({ buffer: source, bytesPerRow }, texels, [width, rows]);
+      // Deno converts an array, or a field that it could do without, at a cost.
+      encoder.copyBufferToTexture({ buffer: source, bytesPerRow }, { texture: texels.texture }, {
+        width,
+        height: rows,
+      });
     },
   });
   return texels;

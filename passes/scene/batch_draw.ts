@@ -76,6 +76,8 @@ export class BatchDraw {
   readonly absent: boolean;
   readonly environment: Environment | undefined;
   readonly sources: readonly Source[];
+  /** Whether it has some, and all are its environment. */
+  readonly bindsOnlyEnvironment: boolean;
   /** The graph's resources that it reads. */
   readonly reads: readonly Handle[];
   /** Whether it binds something whose contents can change unseen. */
@@ -131,6 +133,7 @@ export class BatchDraw {
     const found = bindings.map((use) => findSource(use, { setup, materials, environment }));
     const read = found.filter(({ source }) => source.from !== "writes").map(({ value }) => value);
     this.sources = found.map(({ source }) => source);
+    this.bindsOnlyEnvironment = found.length > 0 && found.every(({ source }) => source.from === "environment");
     this.untracked = read.some(isGpuObject);
     this.reads = [...read.filter(isGraphResource) as Handle[], ...this.#vertexReads(setup)];
   }

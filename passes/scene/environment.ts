@@ -1,5 +1,7 @@
 import { GraphError } from "../../gpu/error.ts";
+import { fixedValues } from "../../graph/custom/fixed_values.ts";
 import type { Texture } from "../../graph/resources.ts";
+import { ChangeWatch } from "../../scene/change_watch.ts";
 import type { Vec3 } from "../../scene/camera.ts";
 import type { View } from "../../scene/view.ts";
 import { type Live, now } from "../live.ts";
@@ -67,4 +69,22 @@ export function environmentUniform({ rotation = 0, intensity = 1, box }: Environ
 /** The textures of `environmentLight`. */
 export function environmentTextures({ specular, irradiance, brdf }: Environment): Record<string, Texture | undefined> {
   return { environment_specular: specular, environment_irradiance: irradiance, environment_brdf: brdf };
+}
+
+/** The values of all its bindings, which are the same object for as long as they hold, and so cost little to bind again. */
+export class EnvironmentValues {
+  readonly #watch = new ChangeWatch();
+  #values: object = {};
+
+  of(environment: Environment, view: View): object {
+    const seen: unknown[] = [view, environment.specular, environment.irradiance, environment.brdf];
+    addSettings(seen, environment);
+    this.#watch.begin();
+    this.#watch.seeAll(seen);
+    this.#watch.end(() => {
+      const uniform = environmentUniform(environment, view);
+      this.#values = fixedValues({ ...environmentTextures(environment), environment: uniform });
+    });
+    return this.#values;
+  }
 }

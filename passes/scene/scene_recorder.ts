@@ -20,7 +20,7 @@ import type { Source } from "./binding_sources.ts";
 import type { Placement } from "./deformation.ts";
 import type { DrawList } from "./draw_list.ts";
 import type { DrawPlan } from "./draw_plan.ts";
-import { addSettings, environmentTextures, environmentUniform } from "./environment.ts";
+import { addSettings, environmentTextures, environmentUniform, EnvironmentValues } from "./environment.ts";
 import { LastFrame, type MeshVertices } from "./last_frame.ts";
 import { chainValues } from "./lighting.ts";
 import { gpuVerticesKey, type MeshBuffers } from "./mesh_buffers.ts";
@@ -95,6 +95,7 @@ export class SceneRecorder implements PassState {
   #allTried: readonly BatchDraw[] | undefined;
   #sceneValues: SceneValues | undefined;
   #remembered: Remembered | undefined;
+  readonly #environmentValues = new EnvironmentValues();
   #replay: Replay | undefined;
 
   /** The revision never changes, and has the graph call `revise` after each frame that fails. */
@@ -373,10 +374,15 @@ export class SceneRecorder implements PassState {
 
   #use(frame: Frame, draw: BatchDraw, step: number): void {
     const { context, view, conditions } = frame;
+    context.use(draw.shader(conditions | step), unchecked(this.#valuesOf(frame, draw)), orientationOf(draw, view));
+  }
+
+  #valuesOf(frame: Frame, draw: BatchDraw): object {
     const { sources } = draw;
+    if (draw.bindsOnlyEnvironment) return this.#environmentValues.of(draw.environment!, frame.view);
     const values: Record<string, unknown> = sources.length ? {} : NO_VALUES;
     for (let i = 0; i < sources.length; i++) values[sources[i].name] = this.#valueOf(frame, draw, sources[i]);
-    context.use(draw.shader(conditions | step), unchecked(values), orientationOf(draw, view));
+    return values;
   }
 
   #valueOf(frame: Frame, draw: BatchDraw, source: Source): unknown {

@@ -21,6 +21,7 @@ export class Sight {
   #sceneRevision = 0;
   #materialEdits = 0;
   #revision = 0;
+  #sizes: { readonly graph: Size; readonly depth: Size } | undefined;
 
   /** `list` is the one that the pass draws from. */
   constructor(plan: DrawPlan, list: DrawList) {
@@ -31,8 +32,11 @@ export class Sight {
   /** A number that changes when an object in view does, or comes or goes. */
   revision(graphSize: Size): number {
     const { setup: { options, depth }, draws, tables } = this.#plan;
-    const { width, height } = depth.extent(graphSize);
-    const views = now(options.views) ?? [options.camera.view([width, height])];
+    if (graphSize !== this.#sizes?.graph) {
+      const { width, height } = depth.extent(graphSize);
+      this.#sizes = { graph: graphSize, depth: [width, height] };
+    }
+    const views = now(options.views) ?? [options.camera.view(this.#sizes.depth)];
     const watch = this.#sceneWatch;
     watch.begin();
     watch.see(draws);
