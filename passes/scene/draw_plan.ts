@@ -23,7 +23,7 @@ import { isFlat } from "./draw_states.ts";
 import { checkEnvironment, type Environment, environmentOf, environmentTextures } from "./environment.ts";
 import { chainOf, chainReads, type Lighting, lightingFor, valuesNow } from "./lighting.ts";
 import { gpuVerticesKey } from "./mesh_buffers.ts";
-import { redrawsForView, type ScenePassSetup } from "./options.ts";
+import type { ScenePassSetup } from "./options.ts";
 import { COVERAGE_OF_PHASE, isGlass, isInPhase, type Materials } from "./phases.ts";
 import { SceneTables } from "./scene_tables.ts";
 import { CONDITIONS } from "./shader_request.ts";
@@ -276,7 +276,7 @@ export class DrawPlan {
       this.draws.some(({ batch }) => hasUsersCode(batch));
     this.hasSorted = this.draws.some(({ sorted }) => sorted);
     this.hasSolids = this.draws.some(({ isSolid }) => isSolid);
-    this.looksAtOthers = redrawsForView(this.setup) && this.#looksAtOthers();
+    this.looksAtOthers = this.setup.options.redrawFor === "in view" && this.#looksAtOthers();
     this.reads = this.#gatherReads();
     this.#latest = undefined;
   };

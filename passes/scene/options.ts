@@ -79,7 +79,7 @@ export interface ScenePassOptions {
   readonly views?: Live<readonly View[]>;
   /**
    * What makes the pass run again: any change to the `"scene"`, or only one to what is `"in view"`, which takes a
-   * culling to find out. Default `"in view"` for the camera of a capture, and else `"scene"`.
+   * culling to find out. Default `"scene"`.
    */
   readonly redrawFor?: "scene" | "in view";
   /**
@@ -148,9 +148,4 @@ export interface ScenePassSetup {
   readonly behind?: PictureBehind;
   /** A depth to test beside its own. */
   readonly opaqueDepth?: Texture;
-}
-
-/** Whether a pass runs again only for what it has in view. */
-export function redrawsForView({ options: { redrawFor, camera, views } }: ScenePassSetup): boolean {
-  return redrawFor ? redrawFor === "in view" : camera.capture && !views;
 }

@@ -10,7 +10,7 @@ import { DrawList } from "./draw_list.ts";
 import type { DrawPlan } from "./draw_plan.ts";
 import { addSettings } from "./environment.ts";
 import { valuesNow } from "./lighting.ts";
-import { redrawsForView, type ScenePassSetup } from "./options.ts";
+import type { ScenePassSetup } from "./options.ts";
 import type { IndirectLists } from "./run.ts";
 import { SceneRecorder } from "./scene_recorder.ts";
 import { Sight } from "./sight.ts";
@@ -73,7 +73,7 @@ interface PlanPassOptions {
 export function planPass(name: string, plan: DrawPlan, { depth, indirect }: PlanPassOptions = {}): Pass {
   const { setup } = plan;
   const list = new DrawList();
-  const sight = redrawsForView(setup) ? new Sight(plan, list) : undefined;
+  const sight = setup.options.redrawFor === "in view" ? new Sight(plan, list) : undefined;
   return renderPass(name, {
     covers: sight ? plan.tables.allResources : [plan.tables.buffers.lights],
     color: colorTargetsOf(setup),
