@@ -27,7 +27,7 @@ function shortened(job: Job, settings: Settings, frames: number, warm: number): 
 
 function mirrorRows(n: number, jobs: Record<Column, Job>): Row[] {
   const objects = `${n.toLocaleString("en")} objects`;
-  const cpu = field(jobs.raw, "threadMs"), wall = fields(jobs, "wallMs"), { ours: _ours, raw, ...engines } = wall;
+  const cpu = field(jobs.raw, "threadMs"), wall = fields(jobs, "wallMs"), { ours, raw, ...engines } = wall;
   return [{
     measure: `CPU a frame, ${objects}`,
     unit: "ms",
@@ -39,6 +39,11 @@ function mirrorRows(n: number, jobs: Record<Column, Job>): Row[] {
     unit: "ms",
     cells: wall,
     must: below(1, "the fastest engine", ...Object.values(engines)),
+  }, {
+    measure: "The same, against bare WebGPU",
+    unit: "ms",
+    cells: { ours, raw },
+    must: atMost(1.18, "bare", raw!),
     aim: atMost(1.05, "bare", raw!),
   }];
 }
