@@ -5,6 +5,7 @@ import { attempt, ROOT, scratch } from "../../tests/process.ts";
 import { lacks } from "../../tests/programs.ts";
 import { startX } from "../../tests/window/x_server.ts";
 import { EXAMPLES } from "../examples.ts";
+import { twoAtOnce } from "../two_at_once.ts";
 import { writeInputs } from "./inputs.ts";
 import { problemsOf, UNDER_LAYER } from "./layer.ts";
 
@@ -14,8 +15,6 @@ interface Job {
   readonly args: string[];
   readonly env?: Record<string, string>;
 }
-
-const AT_ONCE = 2;
 
 function script(path: string, flags: string, env?: Job["env"]): Job {
   return { name: `${path} ${flags}`, args: ["run", "-A", join(ROOT, path), ...flags.split(" ")], env };
@@ -53,25 +52,20 @@ const jobs: Job[] = [
 await using x = lacks("Xvfb") ? undefined : await startX();
 if (x) jobs.push(script("examples/mirror.ts", "--window --size 160x90 --frames 3", x.env));
 
-const waiting = jobs.filter(({ name }) => name.includes(Deno.args[0] ?? ""));
-const total = waiting.length;
+const chosen = jobs.filter(({ name }) => name.includes(Deno.args[0] ?? ""));
+const total = chosen.length;
 let failed = 0;
 using folder = scratch();
 await writeInputs(folder.path);
 
-async function work(): Promise<void> {
-  while (waiting.length) {
-    const { name, args, env } = waiting.shift()!;
-    const { code, out, errors } = await attempt(Deno.execPath(), args, {
-      cwd: folder.path,
-      env: { ...UNDER_LAYER, ...env },
-    });
-    const problems = problemsOf({ code, output: out + errors });
-    if (problems.length) failed++;
-    console.log([`${problems.length ? "FAILED" : "clean "} ${name}`, ...problems].join("\n  "));
-  }
-}
-
-await Promise.all(Array.from({ length: AT_ONCE }, work));
+await twoAtOnce(chosen, async ({ name, args, env }) => {
+  const { code, out, errors } = await attempt(Deno.execPath(), args, {
+    cwd: folder.path,
+    env: { ...UNDER_LAYER, ...env },
+  });
+  const problems = problemsOf({ code, output: out + errors });
+  if (problems.length) failed++;
+  console.log([`${problems.length ? "FAILED" : "clean "} ${name}`, ...problems].join("\n  "));
+});
 console.log(`${failed} of ${total} fail under the validation layer`);
 if (failed || !total) Deno.exitCode = 1;
