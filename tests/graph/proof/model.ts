@@ -118,7 +118,12 @@ function usesOf(actions: readonly Action[], live: Set<Action>, saved: Map<Write,
         readers.delete(cell);
       }
     }
-    for (const write of operation.writes) if (saved.has(write)) read(write.cell);
+    for (const { cell } of operation.writes.filter((write) => saved.has(write))) {
+      // The history of a multisampled depth is that of its resolve, which is made at the writer's pace.
+      const isResolved = cell.resource.shape === "msaa" && cell.resource.kind.startsWith("depth");
+      if (isResolved) note(cell, "its resolve is saved");
+      read(cell, isResolved ? operation : undefined);
+    }
   }
   for (const { cell } of setup.outputs) read(cell);
   const lastReaders = (cell: Cell) =>
