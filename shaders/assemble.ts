@@ -137,9 +137,12 @@ export function assemble(info: ShaderInfo, layOutVertices?: LayOutVertices): Ass
       if ("uniform" in binding) uniforms++;
       if ("uniform" in binding && uniforms === 4) spares[group] = i;
       const index = i < spares[group] ? i : i + 1;
-      const { declarations, variable } = slotOf(name, binding, index);
-      const structs = "storage" in binding ? shared(declarations) : declarations;
-      declare(`binding "${name}" of ${nameOf(piece)}`, `${structs}@group(${group}) @binding(${index}) ${variable}`);
+      const slot = slotOf(name, binding, index);
+      const structs = "storage" in binding ? shared(slot.structs) : slot.structs;
+      declare(
+        `binding "${name}" of ${nameOf(piece)}`,
+        `${structs}@group(${group}) @binding(${index}) ${slot.variable}`,
+      );
     });
   });
   for (const piece of pieces) {

@@ -48,7 +48,7 @@ export interface BindingSlot {
   readonly binding: Binding;
   readonly entry: GPUBindGroupLayoutEntry;
   /** The structs that it needs, if any. */
-  readonly declarations: string;
+  readonly structs: string;
   /** Its WGSL, from `var` on. */
   readonly variable: string;
   /** Set for uniforms. */
@@ -81,23 +81,23 @@ export function slotOf(name: string, binding: Binding, index: number): BindingSl
   identifier(name);
   const writable = "storageTexture" in binding || ("storage" in binding && binding.access === "read_write");
   const visibility = GPUShaderStage.FRAGMENT | GPUShaderStage.COMPUTE | (writable ? 0 : GPUShaderStage.VERTEX);
-  const slot = (type: string, entry: Partial<GPUBindGroupLayoutEntry>, { space = "", declarations = "" } = {}) => ({
+  const slot = (type: string, entry: Partial<GPUBindGroupLayoutEntry>, { space = "", structs = "" } = {}) => ({
     name,
     binding,
     entry: { binding: index, visibility, ...entry },
-    declarations,
+    structs,
     variable: `var${space} ${name}: ${type};`,
   });
 
   if ("uniform" in binding) {
     const layout = layoutOf(binding.uniform, name, true);
-    const { wgsl, declarations } = layout;
-    return { ...slot(wgsl, { buffer: { hasDynamicOffset: true } }, { space: "<uniform>", declarations }), layout };
+    const { wgsl, structs } = layout;
+    return { ...slot(wgsl, { buffer: { hasDynamicOffset: true } }, { space: "<uniform>", structs }), layout };
   }
   if ("storage" in binding) {
-    const { wgsl, declarations } = layoutOf(binding.storage, name, false);
+    const { wgsl, structs } = layoutOf(binding.storage, name, false);
     const type = writable ? "storage" : "read-only-storage";
-    return slot(wgsl, { buffer: { type } }, { space: `<storage, ${writable ? "read_write" : "read"}>`, declarations });
+    return slot(wgsl, { buffer: { type } }, { space: `<storage, ${writable ? "read_write" : "read"}>`, structs });
   }
   if ("texture" in binding) {
     const { texture: viewDimension, multisampled = false } = binding;

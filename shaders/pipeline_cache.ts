@@ -113,7 +113,7 @@ export interface PipelineCache {
   /** A render pipeline for `targets`, or a compute pipeline without them. */
   pipeline(info: ShaderInfo, program: Program, options: PipelineOptions): Pipeline;
   /** The same, built in the background where the platform can. */
-  pipelineInBackground(info: ShaderInfo, program: Program, options: PipelineOptions): Promise<Pipeline>;
+  pipelineAsync(info: ShaderInfo, program: Program, options: PipelineOptions): Promise<Pipeline>;
 }
 
 function createCache(device: GPUDevice): PipelineCache {
@@ -178,13 +178,13 @@ function createCache(device: GPUDevice): PipelineCache {
     if (object && !started.problem) cached(pipelines, key, () => ({ ...started, object }));
   }
 
-  async function pipelineInBackground(info: ShaderInfo, program: Program, options: PipelineOptions): Promise<Pipeline> {
+  async function pipelineAsync(info: ShaderInfo, program: Program, options: PipelineOptions): Promise<Pipeline> {
     const recipe = recipeOf(info, program, options);
     if (!pipelines.get(recipe.key)) await cached(underWay, recipe.key, () => buildInBackground(recipe));
     return pipeline(info, program, options);
   }
 
-  return { sampler, layout, program, pipeline, pipelineInBackground };
+  return { sampler, layout, program, pipeline, pipelineAsync };
 }
 
 const caches = new WeakMap<GPUDevice, PipelineCache>();

@@ -8,7 +8,7 @@ import { declarationsOf, renamed } from "./wgsl_syntax.ts";
 function bindingNames(bindings: Bindings, prefix: string): [string, string][] {
   return Object.entries(bindings).flatMap(([name, binding]) => {
     const type = "uniform" in binding ? binding.uniform : "storage" in binding && binding.storage;
-    const structsOf = (path: string) => type ? declarationsOf(layoutOf(type, path, false).declarations) : [];
+    const structsOf = (path: string) => type ? declarationsOf(layoutOf(type, path, false).structs) : [];
     const after = structsOf(prefix + name);
     const structs = structsOf(name).map((struct, i): [string, string] => [struct.name, after[i].name]);
     return [[name, prefix + name], ...structs];

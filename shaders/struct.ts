@@ -47,7 +47,7 @@ export interface Layout {
   readonly align: number;
   readonly wgsl: string;
   /** The structs that `wgsl` needs. */
-  readonly declarations: string;
+  readonly structs: string;
   /** Set for a struct. Each field starts at a 32-bit word. */
   readonly fields?: readonly { readonly field: string; readonly word: number; readonly layout: Layout }[];
   /** Set for an array. */
@@ -83,7 +83,7 @@ function numbers(type: string, path: string): Layout {
     size: 4 * (columns > 1 ? columns * stride : rows),
     align: 4 * stride,
     wgsl: type,
-    declarations: "",
+    structs: "",
     write(words, at, value) {
       const out = words[kind];
       const list = value as ArrayLike<number>;
@@ -119,7 +119,7 @@ function array(element: Layout, length: number | undefined, { path, uniform }: S
     size: stride * (length ?? 1),
     align: element.align,
     wgsl: `array<${element.wgsl}${length ? `, ${length}` : ""}>`,
-    declarations: element.declarations,
+    structs: element.structs,
     element,
     write(words, at, value) {
       const items = value as unknown[];
@@ -133,7 +133,7 @@ function struct(type: Struct, { name, path, uniform }: Site): Layout {
   let end = 0;
   let align = 4;
   let members = "";
-  let declarations = "";
+  let structs = "";
   const fields = Object.entries(type).map(([field, fieldType]) => {
     const layout = layoutAt(fieldType, {
       path: `${path}.${field}`,
@@ -155,7 +155,7 @@ function struct(type: Struct, { name, path, uniform }: Site): Layout {
     end = offset + size;
     align = Math.max(align, start);
     members += ` ${padded ? `@align(16) @size(${size}) ` : ""}${field}: ${layout.wgsl},`;
-    declarations += layout.declarations;
+    structs += layout.structs;
     return { field, word: offset / 4, layout };
   });
   if (!fields.length) throw badType(path, `a struct needs at least one field.`);
@@ -163,7 +163,7 @@ function struct(type: Struct, { name, path, uniform }: Site): Layout {
     size: roundUp(end, align),
     align,
     wgsl: name,
-    declarations: `${declarations}struct ${name} {${members} }\n`,
+    structs: `${structs}struct ${name} {${members} }\n`,
     fields,
     write(words, at, value) {
       if (typeof value !== "object" || !value) throw badValue(path, "an object", value);

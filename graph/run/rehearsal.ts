@@ -32,7 +32,7 @@ export function buildPipelines(executor: Executor, options: GraphOptions, built:
     const shader = shaderOf(services, info);
     shader.refresh();
     const { program } = shader;
-    const pipeline = await services.cache.pipelineInBackground(info, program, supplied);
+    const pipeline = await services.cache.pipelineAsync(info, program, supplied);
     await Promise.all([program.module.checked, pipeline.checked]);
     built.add(program.module).add(pipeline);
     const error = pipelineError(info, program, pipeline);

@@ -76,9 +76,9 @@ for (const space of ["uniform", "storage"] as const) {
   Deno.test(`random ${space} structs have wgsl_reflect's size, and every number at its offset`, async () => {
     const uniform = space === "uniform";
     const property = fc.property(structs(2).filter((type) => !uniform || fitsUniform(type)), (type) => {
-      const { declarations, variable } = slotOf("data", uniform ? { uniform: type } : { storage: type }, 0);
+      const { structs, variable } = slotOf("data", uniform ? { uniform: type } : { storage: type }, 0);
       const [reflected] =
-        new WgslReflect(`${declarations}@group(0) @binding(0) ${variable}`)[uniform ? "uniforms" : "storage"];
+        new WgslReflect(`${structs}@group(0) @binding(0) ${variable}`)[uniform ? "uniforms" : "storage"];
       const layout = layoutOf(type, "data", uniform), words = createWords(layout.size), paths: string[] = [];
       assertEquals(layout.size, reflected.size);
       layout.write(words, 0, counting(type, "data", paths));

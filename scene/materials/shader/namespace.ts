@@ -44,7 +44,7 @@ const RESERVED = `Vertex Varyings Fragment material_vertex material_fragment
 /** The structs that are declared for a binding, named after it. */
 function structsOf(name: string, binding: Binding): string[] {
   const type = "uniform" in binding ? binding.uniform : "storage" in binding && binding.storage;
-  return type ? declarationsOf(layoutOf(type, name, false).declarations).map(({ name }) => name) : [];
+  return type ? declarationsOf(layoutOf(type, name, false).structs).map(({ name }) => name) : [];
 }
 
 function declarationsIn(piece: ShaderInfo): Declaration[] {
