@@ -8,11 +8,13 @@ export interface Chunk {
   /** Where the latest `take` starts, in bytes. */
   offset: number;
   used: number;
+  /** So many bytes at its start outlast the frame. Whoever sets this uploads them. */
+  kept: number;
 }
 
 const FIRST_BYTES = 65536;
 /** WebGPU's default for a uniform's offset. */
-const ALIGNMENT = 256;
+export const ALIGNMENT = 256;
 
 /** Memory for what lasts one frame: uniforms, and vertices made on the spot. It goes to the GPU in one write a chunk. */
 export class Arena implements Disposable {
@@ -37,7 +39,7 @@ export class Arena implements Disposable {
     if (this.#current === chunks.length) chunks.push(this.#createChunk(bytes));
     const chunk = chunks[this.#current];
     chunk.offset = chunk.used;
-    chunk.used += Math.ceil(bytes / ALIGNMENT) * ALIGNMENT;
+    chunk.used += roundUp(bytes, ALIGNMENT);
     return chunk;
   }
 
@@ -47,19 +49,19 @@ export class Arena implements Disposable {
     const size = Math.max(doubled, roundUp(bytes, FIRST_BYTES));
     const { UNIFORM, VERTEX, INDEX, COPY_DST } = GPUBufferUsage;
     const buffer = this.#device.createBuffer({ label: "frame data", size, usage: UNIFORM | VERTEX | INDEX | COPY_DST });
-    return { buffer, words: createWords(size), size, offset: 0, used: 0 };
+    return { buffer, words: createWords(size), size, offset: 0, used: 0, kept: 0 };
   }
 
   /** Uploads what was taken since `reset`. */
   flush(): void {
-    for (const { buffer, words, used } of this.chunks) {
-      if (used) this.#queue.writeBuffer(buffer, 0, words.u, 0, used / 4);
+    for (const { buffer, words, used, kept } of this.chunks) {
+      if (used > kept) this.#queue.writeBuffer(buffer, kept, words.u.buffer, kept, used - kept);
     }
   }
 
   /** Starts a frame. */
   reset(): void {
-    for (const chunk of this.chunks) chunk.used = 0;
+    for (const chunk of this.chunks) chunk.used = chunk.kept;
     this.#current = 0;
   }
 

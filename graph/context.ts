@@ -53,6 +53,11 @@ export interface PassContext {
   /** Says that its result is not final, so that it runs in the next frame that its `when` allows, changed or not. */
   runAgain(): void;
   /**
+   * Promises that this run does nothing but record commands, which follow from the pass's `dependsOn` alone. When the pass
+   * next has to run with that unchanged, the graph may replay them and not call `run`. It asks `isStillGood` first.
+   */
+  allowReplay(isStillGood?: () => boolean): void;
+  /**
    * Sets the pipeline for `shader` and binds `values`. Each call keeps its own uniforms, so call it again between
    * draws to change them. Pass the camera as `view`, and the shader follows its winding and depth direction.
    */
@@ -97,4 +102,9 @@ export interface RenderContext extends PassContext {
    * whose coverage is `"refraction"`: true if its backdrop comes only later.
    */
   readonly underneath: boolean;
+  /**
+   * Calls `record` now, and at this place in each replay of this run: for commands whose numbers change, as a count of
+   * instances does. Of the context, it may call only `upload`.
+   */
+  live(record: (pass: GPURenderPassEncoder) => void): void;
 }

@@ -1,7 +1,7 @@
 import { formatInfo } from "../gpu/formats.ts";
 import { idOf } from "../gpu/memo.ts";
 import { type CompiledGraph, runStages } from "./compile/compile.ts";
-import { findSwitch, type Purpose } from "./compile/flatten.ts";
+import { type Assumption, findSwitch, type Purpose } from "./compile/flatten.ts";
 import type { ListedPass } from "./compile/model.ts";
 import { BUFFER_USAGE, TEXTURE_USAGE } from "./compile/usage.ts";
 import type { GraphOptions } from "./options.ts";
@@ -40,6 +40,15 @@ export function fitToDevice(device: GPUDevice, compiled: CompiledGraph, extraUsa
   }
 }
 
+function isStillSo({ option, answer, isAlike }: Assumption): unknown {
+  try {
+    const now = option();
+    return Object.is(now, answer) || isAlike?.(now as never);
+  } catch {
+    return false; // Compiling asks again, and names the pass.
+  }
+}
+
 /** The plans of one list of passes at one size: one for each state of its switches and live options, made when needed. */
 export interface Plans {
   readonly options: GraphOptions;
@@ -75,10 +84,7 @@ export function createPlans(device: GPUDevice, given: GraphOptions): Plans {
   kept[0].switches = switches;
 
   function fits(plan: CachedPlan): boolean {
-    if (plan.switches !== switches) return false;
-    const { assumed } = plan.compiled;
-    for (let i = 0; i < assumed.length; i++) if (!assumed[i]()) return false;
-    return true;
+    return plan.switches === switches && plan.compiled.assumed.every(isStillSo);
   }
 
   function current(): CachedPlan {

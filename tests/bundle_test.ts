@@ -24,7 +24,7 @@ Deno.test("a program with one fullscreen pass bundles to 95 kB at most, with no 
   const { sources } = JSON.parse(Deno.readTextFileSync(`${out}.map`));
   assert(sources.some((path: string) => path.endsWith("graph/render_graph.ts")));
   const optional =
-    /\/(scene|passes|custom|groups|sources|timing|scaling|scaled|shaders\/lib|gl-matrix)\/|\/(backdrop|external_texture|image_texture|resolved_depth|texels|volumes)\.ts$/;
+    /\/(scene|passes|custom|replay|groups|sources|timing|scaling|scaled|shaders\/lib|gl-matrix)\/|\/(backdrop|external_texture|image_texture|resolved_depth|texels|volumes)\.ts$/;
   const strays = sources.filter((path: string) => optional.test(path.replace(/.*\/(?=\w+\/(\w+\/)?[\w.]+$)/, "/")));
   assertEquals(strays.filter((path: string) => !/\/fullscreen(\.wgsl)?\.ts$/.test(path)), []);
 });

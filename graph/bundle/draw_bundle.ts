@@ -232,6 +232,7 @@ export function drawBundle(pass: GPURenderPassEncoder, context: RenderContext, o
     throw new GraphError("invalid", `Cannot draw the bundle "${name}". ${fix}`);
   }
   if (context.preparing) return record(pass);
+  (context as Context).preventReplay();
   const kept = bundleFor(context as Context, name);
   for (const { stencil, bundle } of kept.update(options)) {
     if (stencil) {

@@ -5,7 +5,7 @@ import { allocate, type Placement } from "./allocate.ts";
 import { cull } from "./cull.ts";
 import { expand } from "./expand.ts";
 import type { Feature } from "./feature.ts";
-import { flatten, type Names, type Purpose } from "./flatten.ts";
+import { type Assumption, flatten, type Names, type Purpose } from "./flatten.ts";
 import { keep, type Keeping } from "./keep.ts";
 import { link, relink } from "./link.ts";
 import { createMemories } from "./memories.ts";
@@ -28,7 +28,7 @@ export interface CompiledGraph {
   /** Those that its passes and resources bring. */
   readonly features: readonly Feature[];
   /** It is good for as long as all of these say so. */
-  readonly assumed: readonly (() => boolean)[];
+  readonly assumed: readonly Assumption[];
   /** All that any listed pass names, whether or not it runs. */
   readonly memories: readonly Memory[];
   /** Every node, before culling. */

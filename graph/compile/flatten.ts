@@ -22,6 +22,14 @@ export type Purpose = "frame" | "ahead" | "prepare";
 /** Where in the tree of groups a pass stands. */
 type Place = Pick<ListedPass, "scope" | "hold" | "off">;
 
+/** An answer that a plan was made from. */
+export interface Assumption {
+  readonly option: () => unknown;
+  readonly answer: unknown;
+  /** Whether another object says the same. */
+  isAlike?(now: never): boolean;
+}
+
 /** The passes of a graph, as far as they are listed. */
 export interface Listing {
   readonly size: Size;
@@ -31,8 +39,7 @@ export interface Listing {
   readonly names: Names;
   /** Those that the passes and their resources bring. */
   readonly features: Set<object>;
-  /** Each says whether something that the plan takes for granted is still so. */
-  readonly assumed: (() => boolean)[];
+  readonly assumed: Assumption[];
   /** Takes a full name, which must be free. */
   claim(name: string, standsFor: string | Switch): void;
   /** Lists one more pass. */
@@ -99,7 +106,7 @@ export function flatten({ size, passes, off }: GraphOptions, purpose: Purpose): 
     const { replacedBy } = pass;
     if (replacedBy) {
       const other = ask(name, replacedBy);
-      listing.assumed.push(() => other === ask(name, replacedBy));
+      listing.assumed.push({ option: replacedBy, answer: other });
       const { when, sideEffect, afterFrame } = pass as PassTiming;
       const standIn = other && { ...other, name: pass.name, when, sideEffect, afterFrame };
       if (standIn) return add(standIn, { scope, hold, off });

@@ -14,6 +14,8 @@ export type Cadence = "always" | "change" | Hold;
 
 /** What it takes for nodes to sit out a frame. */
 export interface Keeping {
+  /** Whether `dependsOn` is trusted at all. */
+  readonly skip: boolean;
   /** By node id. */
   readonly cadence: readonly Cadence[];
   /** By node id: why a change to the node itself cannot be seen, if it cannot. */
@@ -21,7 +23,7 @@ export interface Keeping {
   /** By node id: that, or another reason why it runs whenever it may. */
   readonly untracked: readonly (string | undefined)[];
   /** Whether any node has `settle`. */
-  readonly anySettles: boolean;
+  readonly settles: boolean;
   /** Results that stay where they are from frame to frame. */
   readonly retained: ReadonlySet<CellState>;
   /** Results that something draws over, so that a copy is put aside, and put back when their writer sits out. */
@@ -118,7 +120,7 @@ export function keep(order: readonly Node[], skip: boolean): Keeping {
       cadence[node.id] = node.task.hold ?? (untracked[node.id] ? "always" : "change");
     }
   } while (redrawScratch(order, cadence, untracked));
-  const keeping = { cadence, unseen, untracked, anySettles: order.some(settleOf), retained, copied, forces };
+  const keeping = { skip, cadence, unseen, untracked, settles: order.some(settleOf), retained, copied, forces };
   if (cadence.every((own) => own === "always")) return keeping;
 
   /** Decides how one result survives, and who runs with its writer. */

@@ -7,6 +7,10 @@ import { dynamicScaleOf, type Task } from "../compile/model.ts";
 import type { PassState, RenderContext } from "../context.ts";
 import type { Round } from "../groups/round.ts";
 import { wholeExtent } from "../handles.ts";
+import type { KeptUniforms } from "../replay/kept_uniforms.ts";
+import { RecordedBindings } from "../replay/recorded_bindings.ts";
+import { Recording } from "../replay/recording.ts";
+import { Replay } from "../replay/replay.ts";
 import type { ExternalPassOptions, RenderPassOptions } from "../pass_options.ts";
 import type { Buffer, Extent, Size, Texture } from "../resources.ts";
 import type { GpuObjects } from "../run/declared.ts";
@@ -24,6 +28,7 @@ export interface Shared {
   readonly services: Services;
   readonly states: StateStore;
   readonly submission: SharedSubmission;
+  readonly keptUniforms: KeptUniforms;
   /** The device's, which is slow to ask. */
   readonly maxBufferSize: number;
   /** By the name of their spread group. */
@@ -61,6 +66,10 @@ export class Context extends Runner implements RenderContext {
   scaled: ScaledPass | undefined;
   /** Set while its results are retained where it writes them: what knows whether there are any yet. */
   retained: { readonly hasResult: boolean } | undefined;
+  /** Whether its plan lets it be replayed. */
+  mayReplay = false;
+  /** Set if the graph asks its `dependsOn` in every frame: what has the latest answer. */
+  polled: { readonly values: readonly unknown[] } | undefined;
   declare protected bindings: PieceBindings;
   readonly #shared: Shared;
   /** What it asked the store for in its latest run, and how much so far in this one. */
@@ -74,6 +83,12 @@ export class Context extends Runner implements RenderContext {
   #round: Round | undefined;
   #graphSize!: Size;
   #diversion: Diversion | undefined;
+  /** Set once it has allowed a replay. */
+  #replay: Replay | undefined;
+  /** Set while a run is recorded. */
+  #recording: Recording | undefined;
+  /** The real encoder of the run or the replay under way. */
+  #pass: GPURenderPassEncoder | undefined;
 
   constructor(shared: Shared, rehearsal?: Round) {
     super(shared.services);
@@ -104,6 +119,7 @@ export class Context extends Runner implements RenderContext {
     const spread = task.hold?.spread;
     const round = this.#rehearsal ?? (spread && rounds!.get(spread.name));
     if (round !== this.#round) this.release();
+    this.forgetCommands();
     this.#round = round;
     this.#task = task;
     this.underneath = !!task.underneath;
@@ -118,6 +134,69 @@ export class Context extends Runner implements RenderContext {
     if (results && !this.preparing) {
       this.queries ??= new OcclusionQueries(states);
       this.queries.attach(objects.of(results.memory) as GPUBuffer, round);
+    }
+  }
+
+  override run(encoder: PassEncoder): void {
+    const replay = this.#replay;
+    this.#pass = encoder as GPURenderPassEncoder;
+    try {
+      const action = replay ? replay.attempt(encoder!, this.polled) : "run";
+      if (action === "run") super.run(encoder);
+      else if (action === "record") this.#record(replay!);
+    } finally {
+      this.#pass = undefined;
+    }
+  }
+
+  /** Runs the pass, and keeps its commands if they are all that it did. */
+  #record(replay: Replay): void {
+    const { bindings } = this;
+    const { binder, arena } = this.#shared.services;
+    const recording = new Recording();
+    this.#recording = recording;
+    this.bindings = new RecordedBindings(recording, this.#pass!, { binder, arena, resolver: this.#named });
+    try {
+      super.run(recording.tap(this.#pass!));
+    } finally {
+      this.#recording = undefined;
+      this.bindings = bindings;
+    }
+    recording.isIncomplete ||= this.showsVideo || this.liveShaders.size > 0 || this.isUnfinished;
+    replay.keep(recording);
+  }
+
+  /** Has its next run call the pass. */
+  forgetCommands(): void {
+    this.#replay?.forget();
+    this.#replay = undefined;
+  }
+
+  allowReplay(isStillGood?: () => boolean): void {
+    const { services, keptUniforms } = this.#shared;
+    if (!this.mayReplay || !this.#pass) return;
+    // These stand around each call of `run`, or give it other memory from frame to frame.
+    if (this.#round || this.scaled || this.queries || services.observer) return;
+    this.#replay ??= new Replay(this.#task, this.#graphSize, keptUniforms);
+    this.#replay.allow(isStillGood);
+  }
+
+  /** Notes that this run does something that a replay would leave out. */
+  preventReplay(): void {
+    if (this.#recording) this.#recording.isIncomplete = true;
+  }
+
+  live(record: (pass: GPURenderPassEncoder) => void): void {
+    const { encoder } = this;
+    const recording = this.#recording;
+    recording?.addLive(record);
+    this.#recording = undefined;
+    this.encoder = undefined;
+    try {
+      record((this.#diversion?.encoder ?? this.#pass) as GPURenderPassEncoder);
+    } finally {
+      this.#recording = recording;
+      this.encoder = encoder;
     }
   }
 
@@ -179,6 +258,7 @@ export class Context extends Runner implements RenderContext {
   /** Lets go of all that it keeps on the GPU. */
   release(): void {
     this.queries?.release();
+    this.forgetCommands();
     this.#releaseState(0);
   }
 
@@ -202,7 +282,7 @@ export class Context extends Runner implements RenderContext {
   }
 
   override use(given: ShaderInfo, values: object, view?: Orientation): void {
-    if (!this.encoder) throw cannot("use a shader outside its pass's run function.");
+    if (!this.encoder) throw cannot("use a shader outside its pass's run function, or inside live().");
     const info = this.scaled?.adapt(given, values, this) ?? given;
     if ((this.#round || this.#diversion) && !this.preparing) this.#noteDeferred(info);
     super.use(info, values, view);
@@ -217,7 +297,8 @@ export class Context extends Runner implements RenderContext {
   }
 
   upload(data: ArrayBufferView): { buffer: GPUBuffer; offset: number } {
-    if (!this.encoder) throw cannot("upload outside the pass's run function.");
+    if (!this.#pass) throw cannot("upload outside the pass's run function.");
+    this.preventReplay();
     if (data.byteLength > this.#shared.maxBufferSize) {
       const why = `that is past the device's maxBufferSize, ${this.#shared.maxBufferSize}. Split the data.`;
       throw cannot(`upload ${data.byteLength} bytes: ${why}`, undefined, "limit");

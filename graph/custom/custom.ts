@@ -8,6 +8,7 @@ import { ask, type Listing } from "../compile/flatten.ts";
 import { type ListedPass, refusePass, type Task } from "../compile/model.ts";
 import { Round } from "../groups/round.ts";
 import type { Reads, RenderPassOptions } from "../pass_options.ts";
+import { KeptUniforms } from "../replay/kept_uniforms.ts";
 import type { Handle } from "../resources.ts";
 import type { GpuObjects } from "../run/declared.ts";
 import type { Executor, Extension, RunFeature } from "../run/executor.ts";
@@ -41,10 +42,7 @@ function listPass(entry: ListedPass, { assumed }: Listing): void {
   const answer = ask(name, reads);
   const listed = Object.isFrozen(answer) ? answer : { ...answer };
   entry.reads = listed;
-  assumed.push(() => {
-    const now = ask(name, reads);
-    return now === listed || sameReads(listed ?? {}, now);
-  });
+  assumed.push({ option: reads, answer: listed, isAlike: (now: Reads) => sameReads(listed ?? {}, now) });
 }
 
 /** `run` gets its reads and its writes in one object. */
@@ -88,7 +86,13 @@ export class CustomPasses implements Extension {
     const { services, device } = executor;
     const submission = new SharedSubmission(device, services.arena);
     this.#executor = executor;
-    this.shared = { services, submission, states: new StateStore(device), maxBufferSize: device.limits.maxBufferSize };
+    this.shared = {
+      services,
+      submission,
+      states: new StateStore(device),
+      keptUniforms: new KeptUniforms(device, services.arena),
+      maxBufferSize: device.limits.maxBufferSize,
+    };
     services.submission = submission;
     services.vertexLayout = vertexLayout;
     services.fixFor = fixFor;
@@ -107,18 +111,22 @@ export class CustomPasses implements Extension {
     const listed = new Set(this.#executor.runners.values());
     for (const gone of this.#contexts.difference(listed)) if (gone instanceof Context) gone.release();
     this.#contexts = listed;
-    const { retained } = recorder.compiled.keeping;
+    const { skip, retained, unseen } = recorder.compiled.keeping;
+    const { byId } = this.#executor.freshness;
     for (const { nodes, runners } of recorder.steps) {
       (runners as Context[]).forEach((context, i) => {
         const { id, task, outputs } = nodes[i];
         const stays = !task.hold?.spread && outputs.every((state) => retained.has(state));
-        context.retained = stays ? this.#executor.freshness.byId[id] : undefined;
+        context.retained = stays ? byId[id] : undefined;
+        context.mayReplay = skip;
+        context.polled = unseen[id] ? undefined : byId[id];
       });
     }
     this.#submitAheadOfSubmitters(recorder);
   }
 
   beginFrame(recorder: Recorder): void {
+    if (this.shared.keptUniforms.hasChanged) this.shared.keptUniforms.layOut();
     if (this.shared.hasNewSubmitter) this.#submitAheadOfSubmitters(recorder);
   }
 
@@ -141,6 +149,7 @@ export class CustomPasses implements Extension {
   }
 
   failed(): void {
+    for (const context of this.#contexts) if (context instanceof Context) context.forgetCommands();
     this.shared.states.forgetUpdates();
     this.endFrame();
   }

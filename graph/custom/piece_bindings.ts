@@ -5,7 +5,7 @@ import { PassBindings } from "../run/pass_bindings.ts";
 import { type SavedUniform, saveIfFixed } from "./fixed_values.ts";
 
 /** One place in a run that takes values. */
-interface Site extends PackedValues {
+export interface Site extends PackedValues {
   /** What it was last given. */
   values: object | undefined;
   /** Set once it has been given the same fixed values twice. */

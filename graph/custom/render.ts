@@ -10,16 +10,16 @@ import type { ReadyStep, Recorder } from "../run/recorder.ts";
 import type { Context } from "./context.ts";
 import { restoreState, watchState } from "./dynamic_state.ts";
 
+const CHANNELS = [0, 1, 2, 3];
+
 /** A target with what it is cleared to now. A function's answer is copied, since it may give one array and change that. */
 function withClear(color: ColorTarget, pass: string, { assumed }: Listing): ColorTarget {
   const { target, clear } = (color ?? {}) as Exclude<ColorTarget, Texture>;
   if (typeof clear !== "function") return color;
-  const listed = Array.from(ask(pass, clear));
-  assumed.push(() => {
-    const now = ask(pass, clear);
-    for (let channel = 0; channel < 4; channel++) if (listed[channel] !== now[channel]) return false;
-    return true;
-  });
+  const answer = ask(pass, clear);
+  const listed = Array.from(answer);
+  const isAlike = (now: ClearColor) => CHANNELS.every((channel) => listed[channel] === now[channel]);
+  assumed.push({ option: clear, answer: Object.isFrozen(answer) ? answer : listed, isAlike });
   return { target, clear: listed as unknown as ClearColor };
 }
 
@@ -38,7 +38,7 @@ function listPass(entry: ListedPass, listing: Listing): void {
   }
   const answer = ask(name, coverage);
   entry.coverage = purpose === "ahead" ? "depth" : answer;
-  assumed.push(() => ask(name, coverage) === entry.coverage);
+  assumed.push({ option: coverage, answer: entry.coverage });
 }
 
 function isQuery({ role }: Access): boolean {

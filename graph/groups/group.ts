@@ -41,7 +41,7 @@ function statesOf(keys: readonly string[], now: ReadonlySet<string>): ReadonlySe
 function answerOf({ name, follows }: Group, { assumed }: Listing): unknown {
   if (!follows) return undefined;
   const answer = ask(name, follows);
-  assumed.push(() => Object.is(answer, ask(name, follows)));
+  assumed.push({ option: follows, answer });
   return answer;
 }
 

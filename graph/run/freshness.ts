@@ -127,7 +127,7 @@ export function createFreshness(): Freshness {
       markStale(tracked, turn?.isPassive ? undefined : keeping.untracked[tracked.node.id] ?? change);
     }
     followDue();
-    if (standsFor || !keeping.anySettles || !advanceSettling(steps, { frame, byId, runAgain })) return;
+    if (standsFor || !keeping.settles || !advanceSettling(steps, { frame, byId, runAgain })) return;
 
     for (const tracked of all) markStale(tracked, findChange(tracked));
     followDue();

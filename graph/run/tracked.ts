@@ -80,8 +80,8 @@ export function trackNodes({ compiled, objects, steps }: Recorder, earlier: read
   }
 
   // A settling pass has to learn of changes, whether or not the passes before it are skipped.
-  const { cadence, unseen, anySettles } = compiled.keeping;
-  const isTracked = ({ id }: Node) => cadence[id] !== "always" || (anySettles && !unseen[id]);
+  const { cadence, unseen, settles } = compiled.keeping;
+  const isTracked = ({ id }: Node) => cadence[id] !== "always" || (settles && !unseen[id]);
   return steps.flatMap((step) => step.nodes.flatMap((node, i) => isTracked(node) ? track(step, i) : []));
 }
 

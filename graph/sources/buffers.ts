@@ -14,7 +14,7 @@ export interface ResizableResource extends BufferResource {
 export const RESIZABLE: Feature = {
   named({ origin, shape: { bytes } }, { assumed }) {
     const { sizeNow } = origin as ResizableResource;
-    assumed.push(() => sizeNow() === bytes);
+    assumed.push({ option: sizeNow, answer: bytes });
   },
 };
 

@@ -54,6 +54,7 @@ function computed(texture: Texture, from: number, size?: Size): Pass[] {
       writes: { run: { target: run, overwrite: true } },
       dependsOn: () => [],
       run(pass, _, context) {
+        context.allowReplay();
         context.use(shader, values);
         pass.dispatchWorkgroups(Math.ceil(width / WORKGROUP_SIDE), Math.ceil(height / WORKGROUP_SIDE), layers);
       },
@@ -79,6 +80,7 @@ function drawn(texture: Texture, last: number, size?: Size): Pass[] {
         color: [{ target: texture.view({ mip, layer }), clear: [0, 0, 0, 0] }],
         dependsOn: () => [],
         run(pass, resources, context) {
+          context.allowReplay();
           context.use(shader, resources);
           pass.draw(3);
         },

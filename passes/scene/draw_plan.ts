@@ -77,6 +77,8 @@ export class DrawPlan {
   hasSolids = false;
   /** Whether what it draws of one object may depend on others, which can be out of view. */
   looksAtOthers = false;
+  /** Whether objects that move change no more of its commands than which of them each draw takes. */
+  isReplayable = false;
   /** In the phase `"none"`: whether the others have any glass. What is hidden counts, so that showing it builds nothing. */
   hasGlass = false;
   readonly #optionsWatch = new ChangeWatch();
@@ -277,9 +279,16 @@ export class DrawPlan {
     this.hasSorted = this.draws.some(({ sorted }) => sorted);
     this.hasSolids = this.draws.some(({ isSolid }) => isSolid);
     this.looksAtOthers = this.setup.options.redrawFor === "in view" && this.#looksAtOthers();
+    this.isReplayable = this.#isReplayable();
     this.reads = this.#gatherReads();
     this.#latest = undefined;
   };
+
+  #isReplayable(): boolean {
+    const { draws, hasVelocity, hasSolids, setup: { options: { views, redrawFor, optimize = true } } } = this;
+    if (!optimize || views || redrawFor === "in view" || hasVelocity || hasSolids) return false;
+    return draws.length < LARGE.draws && draws.every(({ batch, steps }) => !steps && !batch.mesh.rig);
+  }
 
   #looksAtOthers(): boolean {
     const { draws, override, lighting, tables } = this;

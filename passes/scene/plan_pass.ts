@@ -15,7 +15,7 @@ import type { IndirectLists } from "./run.ts";
 import { SceneRecorder } from "./scene_recorder.ts";
 import { Sight } from "./sight.ts";
 
-const TRANSPARENT = [0, 0, 0, 0] as const;
+const TRANSPARENT = /* @__PURE__ */ Object.freeze([0, 0, 0, 0] as const);
 
 /** What a plan's draws look at, apart from the resources that they read. */
 function dependenciesOf(plan: DrawPlan, sight: Sight | undefined, size: Size): unknown[] {
@@ -23,7 +23,9 @@ function dependenciesOf(plan: DrawPlan, sight: Sight | undefined, size: Size): u
   const { camera, views, values } = setup.options;
   const list: unknown[] = [camera.revision, now(views), override.material, plan.usesLights && tables.lights.revision];
   if (sight && !plan.looksAtOthers) list.push(sight.revision(size));
-  else list.push(draws, tables.contents.revision, tables.imageRevision);
+  else if (sight || tables.scene.gpuTransforms) list.push(draws, tables.contents.revision, tables.imageRevision);
+  // A move runs the pass by changing the transforms that it reads.
+  else list.push(draws, tables.editRevision, tables.imageRevision, tables.contents.transforms.hasRemainders);
   for (let i = 0; i < lighting.length; i++) list.push(valuesNow(lighting[i]));
   // A new object differs from every other, and so makes the pass run.
   if (untracked) list.push({});

@@ -17,16 +17,17 @@ import type { Orientation } from "../../shaders/states.ts";
 import { now } from "../live.ts";
 import type { BatchDraw } from "./batch_draw.ts";
 import type { Source } from "./binding_sources.ts";
+import { BundledRuns } from "./bundled_runs.ts";
 import type { Placement } from "./deformation.ts";
 import type { DrawList } from "./draw_list.ts";
 import type { DrawPlan } from "./draw_plan.ts";
 import { addSettings, environmentTextures, environmentUniform, EnvironmentValues } from "./environment.ts";
 import { LastFrame, type MeshVertices } from "./last_frame.ts";
 import { chainValues } from "./lighting.ts";
+import { allowReplay, bindLiveInstances, drawLive } from "./live_draws.ts";
 import { gpuVerticesKey, type MeshBuffers } from "./mesh_buffers.ts";
 import type { PackBuffers, PackedMesh } from "./mesh_packs.ts";
 import { Placeholder } from "./placeholder.ts";
-import { Replay } from "./replay.ts";
 import { Residency } from "./residency.ts";
 import { COMMAND_BYTES, type IndirectDraw, type IndirectLists, type Run } from "./run.ts";
 import { CONDITIONS } from "./shader_request.ts";
@@ -54,6 +55,8 @@ interface Frame {
   readonly last: LastFrame | undefined;
   readonly conditions: number;
   readonly indirect: IndirectLists | undefined;
+  /** Whether the graph may replay this run, with other objects in the same draws. */
+  readonly isReplayable: boolean;
 }
 
 /** The values of the pieces that all draws share, and what they were made from. */
@@ -96,7 +99,7 @@ export class SceneRecorder implements PassState {
   #sceneValues: SceneValues | undefined;
   #remembered: Remembered | undefined;
   readonly #environmentValues = new EnvironmentValues();
-  #replay: Replay | undefined;
+  #bundles: BundledRuns | undefined;
 
   /** The revision never changes, and has the graph call `revise` after each frame that fails. */
   static of(context: RenderContext, plan: DrawPlan): SceneRecorder {
@@ -141,10 +144,13 @@ export class SceneRecorder implements PassState {
       indirect,
       last: plan.hasVelocity ? LastFrame.of(context, camera) : undefined,
       conditions: conditionsOf(plan, view),
+      isReplayable: plan.isReplayable && !indirect,
     };
     if (plan.setup.opaqueDepth || plan.setup.behind) this.#bindGlass(frame);
     if (context.preparing) return this.#useEveryShader(frame);
-    list.fill(plan, view, optimize && !tables.scene.gpuTransforms, indirect);
+    const cull = optimize && !tables.scene.gpuTransforms;
+    list.fill(plan, view, cull, indirect);
+    if (frame.isReplayable) allowReplay(frame, plan, cull);
     const hasRuns = list.runs.length > 0;
     const hasSameMeshes = !frame.last || this.#bindMotion(frame, frame.last);
     const hasUntried = this.#allTried !== plan.draws;
@@ -153,7 +159,7 @@ export class SceneRecorder implements PassState {
       pass.setViewport(...view.viewport, 0, 1);
       pass.setScissorRect(...view.viewport);
     }
-    if (plan.draws.length >= LARGE.draws && optimize && hasSameMeshes) this.#replayRuns(pass, frame, index);
+    if (plan.draws.length >= LARGE.draws && optimize && hasSameMeshes) this.#drawBundled(pass, frame, index);
     else if (hasRuns) this.#drawRuns(frame, 0, list.runs.length);
     if (hasUntried) this.#tryShaders(frame);
   }
@@ -256,7 +262,7 @@ export class SceneRecorder implements PassState {
     this.#allTried = draws;
   }
 
-  #replayRuns(pass: GPURenderPassEncoder, frame: Frame, index: number): void {
+  #drawBundled(pass: GPURenderPassEncoder, frame: Frame, index: number): void {
     const { context, view, residency, conditions } = frame;
     const { draws, override, environments } = this.#plan;
     const dependsOn: unknown[] = [
@@ -269,8 +275,8 @@ export class SceneRecorder implements PassState {
     ];
     for (const environment of environments) addSettings(dependsOn, environment);
     if (environments.some(({ box }) => box)) dependsOn.push(...view.origin);
-    this.#replay ??= new Replay();
-    this.#replay.draw(pass, context, {
+    this.#bundles ??= new BundledRuns();
+    this.#bundles.draw(pass, context, {
       index,
       draws,
       list: frame.list,
@@ -299,7 +305,8 @@ export class SceneRecorder implements PassState {
       if (!draw.steps && !(inUse && sharesState(inUse, draw, conditions))) this.#use(frame, draw, 0);
       inUse = draw.steps ? undefined : draw;
 
-      if (!indirect && !hasInstances) {
+      if (frame.isReplayable && !hasInstances) bindLiveInstances(frame);
+      else if (!indirect && !hasInstances) {
         instances ??= context.upload(own);
         pass.setVertexBuffer(1, instances.buffer, instances.offset);
       }
@@ -310,6 +317,7 @@ export class SceneRecorder implements PassState {
         boundPack = mesh.pack;
         boundDraw = undefined;
         if (indirect) drawIndirectly(frame, indirect);
+        else if (frame.isReplayable) drawLive(frame, i, mesh);
         else pass.drawIndexed(mesh.indexCount, count, mesh.firstIndex, mesh.baseVertex, first - base);
         continue;
       }
@@ -321,6 +329,7 @@ export class SceneRecorder implements PassState {
       boundPack = undefined;
       boundDraw = draw;
       if (indirect) drawIndirectly(frame, indirect);
+      else if (frame.isReplayable) drawLive(frame, i, { indexCount: indices, firstIndex: 0, baseVertex: 0 });
       else if (instanced && !isDeformed && !draw.steps) pass.drawIndexed(indices, count, 0, 0, first - base);
       else this.#drawEach(frame, runs[i], { indices, base });
     }

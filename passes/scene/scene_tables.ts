@@ -60,6 +60,8 @@ export class SceneTables {
   readonly allResources: Handle[] = [];
   /** Counts the changes that can alter what is drawn with what: all but moves, numbers and uniforms. */
   structureRevision = 0;
+  /** Counts those, and the edits to materials: all but moves. */
+  editRevision = 0;
   /** Set once a graph has built its pipelines ahead. It then does not take up `texels`, which would need others. */
   isPrepared = false;
   readonly #objects = new RowTable(OBJECT_ROW);
@@ -121,8 +123,10 @@ export class SceneTables {
     if (contents.revision === this.#revision) return;
 
     this.#objects.reserve(contents.transforms.capacity);
-    const rebatched = contents.editedMaterials.size ? this.#takeMaterialEdits() : [];
+    const hasEdits = contents.editedMaterials.size > 0;
+    const rebatched = hasEdits ? this.#takeMaterialEdits() : [];
     const changed = contents.takeChangedSlots();
+    if (hasEdits || changed.length) this.editRevision++;
     if (changed.length || rebatched.length) {
       for (const slot of changed) this.#takeSlot(slot);
       for (const slot of rebatched) this.batches.place(slot, contents.entries[slot]);

@@ -46,7 +46,7 @@ export function skybox(options: SkyboxOptions): Pass {
     reads: reader.reads,
     color: [target],
     depth: depth && { test: depth },
-    dependsOn: () => [camera.revision, now(options.rotation), now(options.intensity)],
+    dependsOn: () => [camera.revision, now(options.rotation), now(options.intensity), reader.source.contents()],
     run(pass, _, context) {
       const view = camera.view(context.size);
       const { skyRays: rays, viewport, reversedDepth } = view;
@@ -66,6 +66,7 @@ export function skybox(options: SkyboxOptions): Pass {
         const skyView = { rays, viewport, reversedDepth, underneath, rotation, intensity, ...taps };
         last = { view: skyView, contents, draws: skyDraws(context, source, skyView) };
       }
+      context.allowReplay();
       if (camera.viewport) {
         pass.setViewport(...viewport, 0, 1);
         pass.setScissorRect(...viewport);

@@ -135,6 +135,13 @@ async function run(device: GPUDevice, seed: number, steps: number, light?: World
       object.setRotation(...(thing.rotation = [...numbers(3, 1), 1]) as [...Triple, number])
     ),
     scale: onOne((thing, object) => object.setScale(...(thing.scale = numbers(3, 1.5)) as Triple)),
+    "keep moving": onOne((thing, object) => {
+      // Long enough for the graph to replay its passes.
+      for (let frame = 0; frame < 4; frame++) {
+        graph.execute();
+        object.setPosition(...(thing.position = numbers(3, 4)) as Triple);
+      }
+    }),
     hide: onOne((thing, object) => object.visible = thing.visible = often(0.6)),
     blink: onOne((thing, object) => (object.visible = !thing.visible, graph.execute(), object.visible = thing.visible)),
     mesh: onOne((thing, object) => object.mesh = live.meshes[(thing.mesh = pick([0, 1, 2, DEFORMABLE, undefined]))!]),
@@ -259,6 +266,7 @@ async function run(device: GPUDevice, seed: number, steps: number, light?: World
   for (let i = 0; i < 10; i++) add();
   for (let step = 0; step < steps; step++) {
     const done = Array.from({ length: pick([1, 1, 2, 8]) }, () => pick(Object.keys(edits)));
+    if (often(0.3)) done.unshift("keep moving"); // so that these edits meet passes that are being replayed
     withSizes(sizes, () => done.forEach((name) => edits[name]()));
 
     const fresh = new Built(world), freshFrame = fresh.frame(), settle = often(0.3);

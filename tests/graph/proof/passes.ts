@@ -2,7 +2,14 @@
 
 import { computePass, copyPass, fullscreenVertex, group, type Pass, renderPass, shaderInfo } from "@passgraph/core";
 import { buffer, drawBundle, encoderPass, externalPass } from "@passgraph/core";
-import type { CopyPassOptions, DrawEncoder, EncoderContext, ShaderInfo, TextureLocation } from "@passgraph/core";
+import type {
+  CopyPassOptions,
+  DrawEncoder,
+  EncoderContext,
+  PassContext,
+  ShaderInfo,
+  TextureLocation,
+} from "@passgraph/core";
 import { BUFFER_BYTES, type Cell, type Operation } from "./program.ts";
 
 /** What the test changes between frames. */
@@ -16,6 +23,8 @@ export interface Controls {
   /** One bit for each half of the operations with live reads. */
   dropped: number;
   throwing: Operation | undefined;
+  /** Those that were asked about a replay, and not called after that. */
+  readonly replayed: Set<Operation>;
   /** Whether any frame throws, which would not undo what was submitted ahead of an external pass. */
   readonly mayThrow: boolean;
 }
@@ -200,6 +209,10 @@ export function passMaker(controls: Controls, unused: ReturnType<typeof blanks>)
       const bound = Object.fromEntries([...inShader().map(([key, { handle }]) => [key, handle]), ...stored]);
       return { ...unused, ...bound, params };
     };
+    function allowReplay(context: PassContext): void {
+      controls.replayed.delete(operation);
+      if (recipe.name % 5) context.allowReplay(() => !!controls.replayed.add(operation));
+    }
     const common = {
       reads: recipe.live === undefined ? reads() : reads,
       writes: Object.fromEntries(stored.map(([key, target]) => [key, { target, overwrite }])),
@@ -212,6 +225,7 @@ export function passMaker(controls: Controls, unused: ReturnType<typeof blanks>)
       return computePass(name, {
         ...common,
         run(pass, _, context) {
+          allowReplay(context);
           context.use(computations[stored[0][0]] ?? computations.image, values());
           pass.dispatchWorkgroups(1);
         },
@@ -230,6 +244,7 @@ export function passMaker(controls: Controls, unused: ReturnType<typeof blanks>)
         ? { test: test.handle as never }
         : depth && { target: depth.handle as never, clear: depth.clear && depth.clear / 255 },
       run(pass, _, context) {
+        allowReplay(context);
         const given = values();
         const record = (encoder: DrawEncoder) => {
           context.use(shader, given);

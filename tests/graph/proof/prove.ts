@@ -40,6 +40,7 @@ export const COVERAGE = {
   counted: 3,
   uniform: 10,
   rescaled: 4,
+  replayed: 3,
 };
 type Feature = keyof typeof COVERAGE;
 
@@ -157,6 +158,7 @@ async function check(device: GPUDevice, unused: ReturnType<typeof blanks>, recip
     open: 3,
     dropped: 0,
     throwing: undefined,
+    replayed: new Set(),
     mayThrow,
   };
   const setup: Setup = { operations, outputs: [], size: [5, 3], off: new Set(), editions: new Map(), replaced: 0 };
@@ -186,7 +188,7 @@ async function check(device: GPUDevice, unused: ReturnType<typeof blanks>, recip
   const filled = resources.filter(({ imported, data }) => imported || data);
   for (const { data, persistent, cells } of resources) if (data && !persistent) model.data.set(cells[0], 0);
 
-  for (const frame of recipe.frames) {
+  for (const frame of [...Array(recipe.calmFrames).fill({ open: 3 }), ...recipe.frames]) {
     const { plan } = graphs[1];
     controls.dropped = frame.dropped ?? controls.dropped;
     if (graphs[1].plan !== plan) seen.add("replanned");
@@ -251,6 +253,7 @@ async function check(device: GPUDevice, unused: ReturnType<typeof blanks>, recip
     for (const [feature, on] of Object.entries(featuresOf(graphs[1], graphs[0].plan))) {
       on && seen.add(feature as Feature);
     }
+    if (controls.replayed.size) seen.add("replayed");
     stories.push(`${where}:\n${story(graphs[1])}`);
     for (const { cell, handle } of setup.outputs) {
       const expected = model.memory.get(cell) ?? 0, what = `"${handle.name}" ${cell.mip}/${cell.layer} in ${where}`;

@@ -106,6 +106,8 @@ export const recipe = fc.record({
     2,
     fc.record({ first: pick, length: among(2, 3, 3, 4, 6), perFrame: among(1, 1, 2), gate: sometimes(3, fc.nat(1)) }),
   ),
+  /** So many frames in which nothing happens come first, so that the others meet passes that are being replayed. */
+  calmFrames: among(0, 0, 4),
   frames: fc.array(frame, { minLength: 3, maxLength: 10, size: "max" }),
 });
 

@@ -26,8 +26,8 @@ interface Chunk {
   readonly changeable: BatchDraw[];
 }
 
-/** Whether all that a draw binds follows from its material, its mesh and what a {@linkcode ReplayedView} lists. */
-function isReplayable({ batch: { mesh }, sources, refracts, untracked }: BatchDraw): boolean {
+/** Whether all that a draw binds follows from its material, its mesh and what a {@linkcode BundledView} lists. */
+function fitsBundle({ batch: { mesh }, sources, refracts, untracked }: BatchDraw): boolean {
   const isGivenEachFrame = sources.some(({ from, lastFrame }) => from === "values" || lastFrame);
   return !isGivenEachFrame && !refracts && !untracked && !mesh.rig && !mesh.gpuVertices;
 }
@@ -37,7 +37,7 @@ function chunksOf(draws: readonly BatchDraw[]): Chunk[] {
   let chunk: Chunk | undefined;
   draws.forEach((draw, index) => {
     if (draw.sorted) return;
-    if (!isReplayable(draw)) {
+    if (!fitsBundle(draw)) {
       chunk = undefined;
       return;
     }
@@ -98,7 +98,7 @@ class ChunkHistory implements PassState {
 }
 
 /** One view of a pass, culled and ready to draw. */
-export interface ReplayedView {
+export interface BundledView {
   /** Which of the pass's views it is. */
   readonly index: number;
   readonly draws: readonly BatchDraw[];
@@ -110,7 +110,7 @@ export interface ReplayedView {
 }
 
 /** The bundles of one pass. */
-export class Replay {
+export class BundledRuns {
   #draws: readonly BatchDraw[] | undefined;
   #chunks: readonly Chunk[] = [];
   /** By view, and by chunk: what its history is kept under. */
@@ -118,7 +118,7 @@ export class Replay {
   #replays = 0;
 
   /** Draws a view. */
-  draw(pass: GPURenderPassEncoder, context: RenderContext, view: ReplayedView): void {
+  draw(pass: GPURenderPassEncoder, context: RenderContext, view: BundledView): void {
     const { draws, list: { runs, slots }, drawRuns } = view;
     if (draws !== this.#draws) this.#chunks = chunksOf(draws);
     this.#draws = draws;

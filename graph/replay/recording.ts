@@ -1,0 +1,66 @@
+/** The commands of one run of a pass, kept as a flat list that can be given to another encoder. */
+
+import type { Chunk } from "../../gpu/arena.ts";
+
+/** An encoder, as its methods by name. */
+type Methods = Record<string, (...args: unknown[]) => unknown>;
+
+/** A call of one of the encoder's methods, or else of a function that makes its own. */
+interface Command {
+  readonly method: string;
+  readonly args: readonly unknown[];
+  readonly live: ((pass: GPURenderPassEncoder) => void) | undefined;
+}
+
+/** A uniform that lay in the frame's arena, and so has to be kept for the recording. */
+export interface RecordedUniform {
+  /** The bind groups are of this chunk's buffer, so the uniform may move only within it. */
+  readonly chunk: Chunk;
+  readonly words: Uint32Array;
+  /** The dynamic offsets that point at it. */
+  readonly pointers: { readonly offsets: Uint32Array; readonly index: number }[];
+}
+
+/** A pass may give the same list to many calls, and change it between them. */
+function snapshot(arg: unknown): unknown {
+  if (Array.isArray(arg) || arg instanceof Uint32Array) return arg.slice();
+  return arg?.constructor === Object ? { ...arg } : arg;
+}
+
+/** One run of a pass. */
+export class Recording {
+  readonly uniforms: RecordedUniform[] = [];
+  /** Set if the run did something that a replay would leave out. */
+  isIncomplete = false;
+  readonly #commands: Command[] = [];
+
+  /** Stands in for an encoder. It passes each call on, and notes it. */
+  tap<Encoder extends object>(encoder: Encoder): Encoder {
+    const get = (_: unknown, method: string) => {
+      const member = (encoder as Methods)[method];
+      if (typeof member !== "function") return member;
+      return (...args: unknown[]) => {
+        this.add(method, args.map(snapshot));
+        return member.apply(encoder, args);
+      };
+    };
+    return new Proxy<Encoder>(encoder, { get });
+  }
+
+  add(method: string, args: readonly unknown[]): void {
+    this.#commands.push({ method, args, live: undefined });
+  }
+
+  addLive(live: Command["live"]): void {
+    this.#commands.push({ method: "", args: [], live });
+  }
+
+  replay(encoder: object): void {
+    const commands = this.#commands;
+    for (let i = 0; i < commands.length; i++) {
+      const { method, args, live } = commands[i];
+      if (live) live(encoder as GPURenderPassEncoder);
+      else Reflect.apply((encoder as Methods)[method], encoder, args);
+    }
+  }
+}

@@ -1,0 +1,81 @@
+/**
+ * A pass often has to run only because one of its inputs has changed, and then makes the same commands as before. If it
+ * has promised so, the graph records the first such repeat, and gives the GPU that list for all later ones. A pass that
+ * changes in every frame is never recorded, and so pays nothing.
+ */
+
+import { blame } from "../blame.ts";
+import { sameValues } from "../bundle/command_list.ts";
+import type { Task } from "../compile/model.ts";
+import type { Size } from "../resources.ts";
+import type { KeptUniforms } from "./kept_uniforms.ts";
+import type { Recording } from "./recording.ts";
+
+/** Knows whether one pass, on one plan's memory, is about to repeat its last run. */
+export class Replay {
+  readonly #task: Task;
+  readonly #graphSize: Size;
+  readonly #keptUniforms: KeptUniforms;
+  /** What the pass depended on in its latest run. The same array for as long as it holds the same. */
+  #values: readonly unknown[] | undefined;
+  #recording: Recording | undefined;
+  #isAllowed = false;
+  #isStillGood: (() => boolean) | undefined;
+  /** Set if a run on those values could not be recorded whole. */
+  #isRefused = false;
+
+  constructor(task: Task, graphSize: Size, keptUniforms: KeptUniforms) {
+    this.#task = task;
+    this.#graphSize = graphSize;
+    this.#keptUniforms = keptUniforms;
+  }
+
+  /** Takes the promise of the run under way. */
+  allow(isStillGood: (() => boolean) | undefined): void {
+    this.#isAllowed = true;
+    this.#isStillGood = isStillGood;
+  }
+
+  /**
+   * Replays the pass if it can, and else says what to do instead. `polled` has the answer of its `dependsOn`, if the
+   * graph has just asked that.
+   */
+  attempt(encoder: object, polled: { readonly values: readonly unknown[] } | undefined): "done" | "record" | "run" {
+    try {
+      const values = polled ? polled.values : this.#ask();
+      const isSame = values !== undefined && values === this.#values;
+      const isRepeat = isSame && this.#isAllowed && !this.#isRefused && (!this.#isStillGood || this.#isStillGood());
+      if (isRepeat && this.#recording) {
+        this.#recording.replay(encoder);
+        return "done";
+      }
+      this.#values = values;
+      this.#isRefused &&= isSame;
+      this.forget();
+      return isRepeat ? "record" : "run";
+    } catch (error) {
+      throw blame(this.#task.name, error);
+    }
+  }
+
+  #ask(): readonly unknown[] | undefined {
+    const values = this.#task.listed?.pass.dependsOn?.(this.#graphSize);
+    if (!Array.isArray(values)) return undefined;
+    return this.#values && sameValues(values, this.#values) ? this.#values : values.slice();
+  }
+
+  /** Takes the recording of the run that has just ended. */
+  keep(recording: Recording): void {
+    this.#isRefused = recording.isIncomplete;
+    if (this.#isRefused || !this.#isAllowed) return;
+    this.#recording = recording;
+    this.#keptUniforms.add(recording);
+  }
+
+  /** Drops the recording and the promise. */
+  forget(): void {
+    if (this.#recording) this.#keptUniforms.delete(this.#recording);
+    this.#recording = undefined;
+    this.#isAllowed = false;
+  }
+}
