@@ -260,7 +260,7 @@ export class Camera {
   #optics(aspect: number): Optics {
     const mistake = this.#mistake(aspect);
     if (mistake) throw refuse(mistake);
-    const { clipPlane, mirrored, reversedDepth } = this;
+    const { clipPlane, mirrored, capture, reversedDepth } = this;
     const length = clipPlane ? vec3.length(numbers(clipPlane, 3)) : 1;
     return {
       position: numbers(this.position, 3),
@@ -270,6 +270,7 @@ export class Camera {
       skyProjection: this.#perspective(aspect, 1, Infinity),
       clipPlane: clipPlane && numbers(clipPlane, 4).map((x) => x / length),
       mirrored,
+      capture,
       reversedDepth,
     };
   }

@@ -22,6 +22,8 @@ export interface View extends CameraMatrices {
   readonly viewport: readonly [number, number, number, number];
   /** Whether front faces wind clockwise. */
   readonly mirrored: boolean;
+  /** Whether its camera is a `capture`. */
+  readonly capture: boolean;
   /** Whether near is depth 1 and far is 0. */
   readonly reversedDepth: boolean;
   /** A point near what it sees, exact in 32 bits. Far out in the world, subtract it from positions to keep them exact. */
@@ -52,6 +54,7 @@ export interface Optics {
   readonly skyProjection: number[];
   readonly clipPlane: number[] | undefined;
   readonly mirrored: boolean;
+  readonly capture: boolean;
   readonly reversedDepth: boolean;
 }
 
@@ -114,6 +117,7 @@ export function viewOf(optics: Optics, viewport: View["viewport"], jitter: reado
     skyRays: new Float32Array(mat3.multiply([], axes.flat(), raysOf(sky))),
     viewport,
     mirrored: mirrored !== isFlipped,
+    capture: optics.capture,
     reversedDepth,
     origin,
     relativeClip: new Float32Array(mat4.multiply([], projection, relativeView)),

@@ -23,6 +23,7 @@ export function viewUniform(view: View, { rows, ambient }: LightTable, hasRemain
     to_sun: [position[0], position[1], position[2]],
     sun_spread: spread,
     sun: color,
+    is_capture: Number(view.capture),
   };
 }
 

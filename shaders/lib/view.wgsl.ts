@@ -18,6 +18,8 @@ export const VIEW = {
   to_sun: "vec3f",
   sun_spread: "f32",
   sun: "vec3f",
+  /** Whether the view is that of a probe or a mirror. */
+  is_capture: "u32",
 } as const;
 
 /** The uniform `view`, and the struct `Point`: all that lighting needs to know of one point on a surface. */

@@ -143,17 +143,17 @@ gpuTest("the floor under a white ball stays white, seen from beside the ball or 
     const object = scene.add({ mesh: pg.sphereMesh(ball.radius), material: matte(), position: ball.centre });
     return { ...ball, object, foot: [ball.centre[0], 0, ball.centre[2]] };
   });
-  for (const mirrored of [false, true]) {
-    const camera = new pg.Camera({ near: 0.05, mirrored });
+  for (const capture of [false, true]) {
+    const camera = new pg.Camera({ near: 0.05, capture });
     using graph = lit(device, scene, camera, { side: 48, probes: 256, bounces: 8 });
     await graph.settle();
     for (const { object, radius, centre, foot, white } of balls) {
       const beside = { position: vec3.scaleAndAdd([], foot, [1, 2, 5], radius), fov: 10 };
       // This is a face of a cube capture for the ball's reflections. It shows even where the two touch, and no light gets.
       const within = { position: centre, fov: 90, exclude: [object] };
-      Object.assign(camera, mirrored ? within : beside, { target: foot });
+      Object.assign(camera, capture ? within : beside, { target: foot });
       const dark = reds(await graph.shot()).filter((red) => red < white).length;
-      assert(dark <= (mirrored ? 0.005 * 48 * 48 : 0), `${mirrored ? "within" : "beside"} ${radius}: ${dark} pixels`);
+      assert(dark <= (capture ? 0.005 * 48 * 48 : 0), `${capture ? "within" : "beside"} ${radius}: ${dark} pixels`);
     }
   }
 });
@@ -165,8 +165,8 @@ gpuTest("the grooves in a closed room's floor are black, in a cube face too", as
   scene.add({ mesh: pg.planeMesh(12), material });
   scene.add({ mesh: cube, material, scale: 2, position: [0, 0.9, 0] });
   for (let i = -2; i <= 2; i++) scene.add({ mesh: cube, material, scale: [0.36, 0.02, 2], position: [0.4 * i, 0, 0] });
-  for (const mirrored of [false, true]) {
-    const camera = new pg.Camera({ position: [0.1, 1.1, 0.2], fov: 100, near: 0.05, mirrored });
+  for (const capture of [false, true]) {
+    const camera = new pg.Camera({ position: [0.1, 1.1, 0.2], fov: 100, near: 0.05, capture });
     using graph = lit(device, scene, camera, { side: 96 });
     const most = Math.max(...reds(await graph.settle()));
     assert(most < 1e-3, `${most}`);

@@ -96,14 +96,14 @@ export function bounceLight(options: BounceOptions): BounceLight {
   // The captures come first, then the direct light, and then the bounces.
   const directTurn = batching.layers;
   const frames = directTurn + bounces + 2;
-  const rounds = new Rounds({ scene, bounds, probes, exclude, turns: frames });
+  const rounds = new Rounds({ name, scene, bounds, probes, exclude, turns: frames });
   const step = stepMaker({ scene, environment, rounds, batch });
   const rows = (what: string, width: number) => rowsOf(`${name} ${what}`, "rgba16float", width, batching);
   const { captures: { emissive, ...captures }, passes } = capturePasses(name, { rounds, batching, exclude }, options);
 
   const shadows = shadowMaps({ ...SHADOWS, scene, values, camera: rounds.focus, name: `${name} shadows` });
   const lighting = [shadows, ...options.lighting ?? []];
-  const planes = rows("planes", 6 * FACE);
+  const planes = rows("planes", 6 * FACE + 1);
   const direct = rows("direct", 6 * FACE);
   const base = rows("binned light", 6 * BIN_SIDE);
   const reflectance = rows("binned reflectance", 6 * BIN_SIDE);
@@ -113,7 +113,7 @@ export function bounceLight(options: BounceOptions): BounceLight {
     step("direct", {
       turn: directTurn,
       shader: directShader(chainOf(lighting)),
-      reads: { ...captures, emissive, lights: sceneBuffers(scene).lights },
+      reads: { ...captures, emissive, shifts: rounds.shifts, lights: sceneBuffers(scene).lights },
       writes: { planes, direct },
       groups: (count) => [6 * FACE / 8, FACE / 8, count],
       lighting,

@@ -28,10 +28,11 @@ export const COLUMN = /* @__PURE__ */ (() => ({
   openGlossy: 3 * OCTAHEDRON,
   /** The part of the irradiance that comes from surfaces within a unit, with their share of the lobe in alpha. */
   near: 4 * OCTAHEDRON,
-  /** Six faces of planes, and six of the scene's radiance, with 1 in alpha where there is sky instead. */
+  /** Six faces of planes, and then one texel for the probe's shift from its place in the grid. */
   planes: 5 * OCTAHEDRON,
-  radiance: 5 * OCTAHEDRON + 6 * FACE,
-  end: 5 * OCTAHEDRON + 12 * FACE,
+  /** Six faces of the scene's radiance, with 1 in alpha where there is sky instead. */
+  radiance: 5 * OCTAHEDRON + 6 * FACE + 1,
+  end: 5 * OCTAHEDRON + 12 * FACE + 1,
 } as const))();
 
 /** The uniform `grid`. Its lengths are in `unit`s, from `anchor`. */
@@ -118,6 +119,8 @@ fn corner_of(i: u32) -> vec3u { return vec3u(i, i >> 1, i >> 2) & vec3u(1); }
 
 fn corner_at(cell: Cell, i: u32) -> vec3f { return select(cell.low, cell.high, corner_of(i) > vec3u()); }
 
+fn shift_of(planes: texture_2d_array<f32>, row: vec3u) -> vec3f { return textureLoad(planes, row.xy + vec2u(6 * FACE, 0), row.z, 0).xyz; }
+
 fn probe_at(index: vec3u) -> u32 { return index.x + grid.counts.x * (index.y + grid.counts.y * index.z); }
 
 // How much of a point a probe sees, by the four texels around it. It is exactly 1 only if all of them do. The point is
@@ -142,18 +145,28 @@ fn visibility(planes: texture_2d_array<f32>, row: vec3u, offset: vec3f, p: Point
   return select(1, part * dot(weights, vec4f(!hidden)), any(hidden));
 }
 
+// The plane that a probe sees in some direction.
+fn plane_toward(planes: texture_2d_array<f32>, row: vec3u, direction: vec3f) -> vec3f {
+  return textureLoad(planes, row.xy + vec2u(cube_place(direction) + 0.5), row.z, 0).xyz;
+}
+
 // Whether a probe finds a wall in the way of some offset. If it meets a surface at a glancing angle, it looks again above that.
 fn is_walled_off(planes: texture_2d_array<f32>, row: vec3u, offset: vec3f) -> bool {
-  let first = textureLoad(planes, row.xy + vec2u(cube_place(offset) + 0.5), row.z, 0).xyz;
+  let first = plane_toward(planes, row, offset);
   let above = safe_normalize(offset) - safe_normalize(first) * (2.0 / FACE);
-  let second = textureLoad(planes, row.xy + vec2u(cube_place(above) + 0.5), row.z, 0).xyz;
+  let second = plane_toward(planes, row, above);
   return max(dot(first, offset), dot(second, offset)) > 1;
 }
 
-// Whether an offset lies outside whatever a probe is shut in. It must be behind the plane that the probe sees that way, and
+// Whether an offset lies outside whatever a probe is shut in. It must be behind one of the probe's planes, and
 // nothing that the probe sees may be. So a point that is only hidden by furniture is not outside the room.
 fn is_outside(planes: texture_2d_array<f32>, row: vec3u, offset: vec3f, is_needed: bool) -> bool {
-  let wall = textureLoad(planes, row.xy + vec2u(cube_place(offset) + 0.5), row.z, 0).xyz;
+  // Near an edge, the texel in the offset's direction may show the wrong side. So the probe also looks along the axes.
+  var wall = plane_toward(planes, row, offset);
+  for (var axis = 0; axis < 3; axis++) {
+    let other = plane_toward(planes, row, select(vec3f(), offset, vec3i(axis) == vec3i(0, 1, 2)));
+    wall = select(wall, other, dot(other, offset) > dot(wall, offset));
+  }
   // The margins are for the rounding of the planes' normals.
   var is_beyond = is_needed && dot(wall, offset) > 1 + 0.002 * length(wall) * length(offset);
   // Nine texels of each face stand for all.
@@ -163,7 +176,7 @@ fn is_outside(planes: texture_2d_array<f32>, row: vec3u, offset: vec3f, is_neede
     let texel = vec2u(i % 3, i / 3 % 3) * 5 + 2;
     let ray = cube_basis(face) * vec3f(vec2f(texel) * (2.0 / (FACE - 1)) - 1, 1);
     let plane = textureLoad(planes, row.xy + texel + vec2u(face * FACE, 0), row.z, 0).xyz;
-    is_beyond &= any(plane != vec3f()) && dot(wall, ray) < dot(plane, ray) + 0.01 * (length(wall) + length(plane));
+    is_beyond &= dot(wall, ray) < dot(plane, ray) + 0.01 * (length(wall) + length(plane));
     i++;
     if (!is_beyond || i == 6 * 9) { break; }
   }
@@ -184,6 +197,10 @@ struct Blend {
   dark_weight: f32,
   dark_probe: u32,
   dark_position: vec3f,
+  // Whether any probe has the point in full view.
+  is_in_view: bool,
+  // Set if no probe is a witness of the point, and none has any of its way toward the eye in full view.
+  is_unknown: bool,
 }
 
 // In a gap under a solid, the dark probes are left out, and so are those that a wall hides it from.
@@ -194,6 +211,7 @@ fn blend_once(planes: texture_2d_array<f32>, column: u32, light: texture_2d_arra
   var blend: Blend;
   blend.first = cell.first;
   var values: array<vec4f, 8>;
+  var places: array<vec3f, 8>;
   // For each probe that is sure to see the point, how far away it is; and the nearest of those.
   var sure: array<f32, 8>;
   var nearest = 0u;
@@ -202,7 +220,8 @@ fn blend_once(planes: texture_2d_array<f32>, column: u32, light: texture_2d_arra
   var i = select(7u, 0u, room > 0);
   loop {
     let row = row_of(probe_at(cell.first + corner_of(i)));
-    let offset = position - corner_at(cell, i);
+    places[i] = corner_at(cell, i) + shift_of(planes, row + vec3u(column, 0, 0));
+    let offset = position - places[i];
     let shares = select(1 - t, t, corner_of(i) > vec3u()) + 0.001;
     let facing = saturate(0.25 - 4 * dot(safe_normalize(offset), p.normal));
     let seen = visibility(planes, row + vec3u(column, 0, 0), offset, p, room, is_gap);
@@ -210,6 +229,7 @@ fn blend_once(planes: texture_2d_array<f32>, column: u32, light: texture_2d_arra
     values[i] = sample_row(light, row, place);
     blend.weights[i] = shares.x * shares.y * shares.z * (facing * facing + 0.001) * seen * seen;
     dark_level = max(dark_level, DARK * luminance(values[i].rgb));
+    blend.is_in_view |= seen == 1;
     sure[i] = away;
     nearest = select(nearest, i, away < least);
     least = min(least, away);
@@ -219,11 +239,12 @@ fn blend_once(planes: texture_2d_array<f32>, column: u32, light: texture_2d_arra
 
   // A probe that is far away may have missed a small wall between its texels. The nearest then sees that wall instead.
   let nearest_row = row_of(probe_at(cell.first + corner_of(nearest))) + vec3u(column, 0, 0);
+  let nearest_place = places[nearest];
   var brightest = 0.0;
   var dimmest = UNSURE;
   i = select(7u, 0u, room > 0);
   loop {
-    let is_cut_off = is_walled_off(planes, nearest_row, corner_at(cell, i) - corner_at(cell, nearest));
+    let is_cut_off = is_walled_off(planes, nearest_row, places[i] - nearest_place);
     let doubt = select(0, smoothstep(1.5, 3, sure[i] / least), is_cut_off);
     let brightness = luminance(values[i].rgb);
     brightest = max(brightest, select(0, (1 - doubt) * brightness, sure[i] < UNSURE));
@@ -251,7 +272,7 @@ fn blend_once(planes: texture_2d_array<f32>, column: u32, light: texture_2d_arra
     blend.dark_weight = select(blend.dark_weight, blend.weights[k], counts_more);
   }
   blend.dark_probe = probe_at(cell.first + corner_of(dark));
-  blend.dark_position = corner_at(cell, dark);
+  blend.dark_position = places[dark];
   return blend;
 }
 
@@ -266,13 +287,18 @@ fn blend_at(planes: texture_2d_array<f32>, column: u32, light: texture_2d_array<
   var blend: Blend;
   var step = 0.0;
   let limit = min(select(1.2, 16, buried_light >= 0), room);
+  // A point on a solid's own wall is outside of that. In a gap there is no room to tell.
+  let lifted = position + select(min(GAP, room), 0, may_be_in_solid) * p.face_normal;
   var has_returned = false;
+  var was_in_view = false;
   loop {
     let is_gap = has_returned && may_be_in_solid;
     blend = blend_once(planes, column, light, position + step * p.to_eye, p, select(room - step, GAP, is_gap), is_gap);
     let dark_row = row_of(blend.dark_probe) + vec3u(column, 0, 0);
-    let is_misled = is_outside(planes, dark_row, position - blend.dark_position, blend.dark_weight > 0.02);
+    let is_misled = is_outside(planes, dark_row, lifted - blend.dark_position, blend.dark_weight > 0.02);
     let is_seen = blend.sum > 1e-9;
+    was_in_view |= blend.is_in_view;
+    blend.is_unknown = room > 0 && !was_in_view && (!is_seen || is_misled);
     if (has_returned || (is_seen && !is_misled && blend.buried < 0.02)) { break; }
     step += min(max(0.5, 0.5 * step), 0.4 * room);
     if (step < limit) { continue; }

@@ -29,9 +29,9 @@ fn on_face(texel: vec2u) -> vec2f { return vec2f(texel % FACE) * (2.0 / (FACE - 
 // The ray through it, whose length along the face's axis is 1.
 fn ray_of(texel: vec2u) -> vec3f { return cube_basis(texel.x / FACE) * vec3f(on_face(texel), 1); }
 
-fn position_of(probe: u32) -> vec3f {
+fn position_of(probe: u32, shift: vec3f) -> vec3f {
   let index = vec3u(probe, probe / grid.counts.x, probe / (grid.counts.x * grid.counts.y)) % grid.counts;
-  return vec3f(grid.stops[index.x].x, grid.stops[index.y].y, grid.stops[index.z].z);
+  return vec3f(grid.stops[index.x].x, grid.stops[index.y].y, grid.stops[index.z].z) + shift;
 }
 
 struct Hit {
@@ -43,14 +43,14 @@ struct Hit {
   point: Point,
 }
 
-fn hit_of(probe: u32, texel: vec2u) -> Hit {
+fn hit_of(probe: u32, position: vec3f, texel: vec2u) -> Hit {
   let row = row_of(probe);
   let at = row.xy + texel;
   let z = textureLoad(depth, at, row.z, 0);
   let offset = ray_of(texel) * ${NEAR} / max(z, 1e-12);
   let numbers = textureLoad(material, at, row.z, 0);
   let normal = textureLoad(face_normal, at, row.z, 0).xyz * 2 - 1;
-  var p = point_at((position_of(probe) + offset) * grid.unit + (grid.anchor - view.origin), normal);
+  var p = point_at((position + offset) * grid.unit + (grid.anchor - view.origin), normal);
   p.to_eye = -normalize(offset);
   p.albedo = textureLoad(albedo, at, row.z, 0).rgb;
   p.roughness = numbers.g;
@@ -71,12 +71,14 @@ export function directShader(chain: ShaderInfo): ShaderInfo {
     name: "direct light",
     group: "probes",
     include: [pbrBrdf, chain, captures],
-    bindings: { emissive: IMAGE, planes: RESULT, direct: RESULT },
+    bindings: { emissive: IMAGE, shifts: { texture: "2d" }, planes: RESULT, direct: RESULT },
     source: /* wgsl */ `
 @compute @workgroup_size(8, 8) fn main(@builtin(global_invocation_id) id: vec3u) {
-  let hit = hit_of(id.z, id.xy);
+  let shift = textureLoad(shifts, vec2u(id.z, 0), 0);
+  let hit = hit_of(id.z, position_of(id.z, shift.xyz), id.xy);
   let row = row_of(id.z);
   let at = row.xy + id.xy;
+  if (all(id.xy == vec2u())) { textureStore(planes, at + vec2u(6 * FACE, 0), row.z, shift); }
   // A point is behind this plane if their dot product is over 1.
   let plane = hit.point.normal / min(dot(hit.point.normal, hit.offset), -1.0 / 60000);
   textureStore(planes, at, row.z, vec4f(select(plane, vec3f(), hit.is_sky), 0));
@@ -211,9 +213,10 @@ function binTerms(): string {
  */
 export function bounceShader(step: "first" | "middle" | "last"): ShaderInfo {
   const isLast = step === "last";
-  const bounced = /* wgsl */ `let hit = hit_of(probe, texel_of(bin, u32(max(surfaces.a, 0))));
+  const bounced = /* wgsl */ `let position = position_of(probe, shift_of(planes, row));
+  let hit = hit_of(probe, position, texel_of(bin, u32(max(surfaces.a, 0))));
   let room = select(0, 0.5 * length(hit.offset), surfaces.a >= 0);
-  let irradiance = blend_at(planes, 0, before, position_of(probe) + hit.offset, hit.point, room, false).diffuse.rgb;`;
+  let irradiance = blend_at(planes, 0, before, position + hit.offset, hit.point, room, false).diffuse.rgb;`;
   // The last bounce also keeps each texel, and sums those that are near.
   const keepTexels = /* wgsl */ `var near = vec4f();
   for (var i = 0u; i < BIN * BIN; i++) {
@@ -232,6 +235,9 @@ export function bounceShader(step: "first" | "middle" | "last"): ShaderInfo {
   workgroupBarrier();
   if (index < OCTAHEDRON * OCTAHEDRON && !is_open) {
     textureStore(after, row.xy + texel + vec2u(${COLUMN.near}, 0), row.z, lobes_about(octahedral_direction(texel))[0]);
+  }
+  if (index == 0 && !is_open) {
+    textureStore(after, row.xy + vec2u(${COLUMN.planes} + 6 * FACE, 0), row.z, vec4f(shift_of(planes, row), 0));
   }
   if (index == 0 && is_open) {
     finished = Finished(grid.anchor, grid.unit, grid.counts, grid.batch, grid.revision, 0, grid.stops);

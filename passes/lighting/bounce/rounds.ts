@@ -1,3 +1,5 @@
+import { dataTexture } from "../../../graph/declare.ts";
+import type { Texture } from "../../../graph/resources.ts";
 import type { Gate } from "../../../graph/passes.ts";
 import { Camera } from "../../../scene/camera.ts";
 import { ChangeWatch } from "../../../scene/change_watch.ts";
@@ -9,6 +11,7 @@ import { type Layout, layoutFor } from "./layout.ts";
 const UNIT_BOX: Bounds = { min: [-1, -1, -1], max: [1, 1, 1] };
 
 interface RoundOptions {
+  readonly name: string;
   readonly scene: Scene;
   readonly bounds: Live<Bounds> | undefined;
   readonly probes: number;
@@ -28,6 +31,9 @@ export class Rounds {
   revision = 0;
   /** Looks down from where the probes are densest, for the shadows to be finest there. */
   readonly focus: Camera = new Camera({ up: [0, 0, -1] });
+  /** The layout's shifts, with a texel for each probe. */
+  readonly shifts: Texture;
+  readonly #shiftTexels: Float16Array<ArrayBuffer>;
   readonly #options: RoundOptions;
   readonly #watch = new ChangeWatch();
   #layout: Layout | undefined;
@@ -36,7 +42,11 @@ export class Rounds {
   #memo: { nextTurn?: number } = {};
 
   constructor(options: RoundOptions) {
+    const { name, probes } = options;
     this.#options = options;
+    this.#shiftTexels = new Float16Array(4 * probes);
+    const image = { format: "rgba16float", width: probes, height: 1, data: this.#shiftTexels } as const;
+    this.shifts = dataTexture(`${name} shifts`, image, { revision: () => this.#layout });
   }
 
   /** That of the round under way. It is the same object for as long as the probes stay. */
@@ -89,6 +99,8 @@ export class Rounds {
       if (JSON.stringify(layout) === JSON.stringify(this.#layout)) return;
       const [x, y, z] = layout.focus;
       this.#layout = layout;
+      this.#shiftTexels.fill(0);
+      for (const [probe, shift] of Object.entries(layout.shifts)) this.#shiftTexels.set(shift, 4 * Number(probe));
       this.focus.position = [x, y, z];
       this.focus.target = [x, y - layout.spacing, z];
     });

@@ -51,10 +51,36 @@ fn occlusion_gain(p: Point) -> vec3f {
   return select(vec3f(1), min(ratio / max(p.occlusion, 1e-3), max(ratio, vec3f(1))), p.blocked >= 0);
 }
 
-// A cube capture often stands inside the object that it leaves out. Its views are flipped, and unlike a mirror's, not clipped.
-fn is_cube_face() -> bool {
-  let clip = view.relative_clip;
-  return determinant(mat3x3f(clip[0].xyw, clip[1].xyw, clip[2].xyw)) > 0 && all(view.clip_plane.xyz == vec3f());
+// A cube capture often stands inside the object that it leaves out. Unlike a mirror's view, it is not clipped.
+fn is_cube_face() -> bool { return view.is_capture != 0 && all(view.clip_plane.xyz == vec3f()); }
+
+// For a point in a space that has no probe: the probes of its cell, but for those that are shut in a solid. The point is out
+// of their sight, and so no brighter than they are. The darkest count most, which keeps a room dark behind its furniture.
+fn blend_out_of_sight(position: vec3f, p: Point) -> Blend {
+  let cell = cell_at(position);
+  let t = saturate((position - cell.low) / (cell.high - cell.low));
+  var blend: Blend;
+  blend.first = cell.first;
+  var values: array<vec4f, 8>;
+  var i = 0u;
+  loop {
+    let row = row_of(probe_at(cell.first + corner_of(i)));
+    let shares = select(1 - t, t, corner_of(i) > vec3u()) + 0.001;
+    let planes = row + vec3u(${COLUMN.planes}, 0, 0);
+    let is_shut_away = is_outside(tiles, planes, position - corner_at(cell, i) - shift_of(tiles, planes), true);
+    values[i] = sample_row(tiles, row, octahedral_place(p.normal));
+    let brightness = luminance(values[i].rgb) + 1e-9;
+    blend.weights[i] = select(shares.x * shares.y * shares.z / (brightness * brightness), 0, is_shut_away);
+    blend.sum += blend.weights[i];
+    i++;
+    if (i == 8) { break; }
+  }
+  for (var k = 0; k < 8; k++) {
+    blend.weights[k] /= max(blend.sum, 1e-30);
+    blend.diffuse += blend.weights[k] * values[k];
+  }
+  blend.is_unknown = blend.sum == 0;
+  return blend;
 }
 
 fn prepare(p: Point) -> Point {
@@ -65,12 +91,14 @@ fn prepare(p: Point) -> Point {
   var leaving = p;
   leaving.to_eye = way_out(p, grid.unit);
   around = blend_at(tiles, ${COLUMN.planes}, tiles, position, leaving, select(room, 0, grid.counts.x == 0), is_cube_face());
+  let clear_of_walls = position + min(0.2, room) * (leaving.to_eye + 0.1 * p.face_normal);
+  if (around.is_unknown) { around = blend_out_of_sight(clear_of_walls, p); }
   gain = occlusion_gain(p);
 
   let last = max(grid.counts, vec3u(1)) - 1;
   let high = vec3f(grid.stops[last.x].x, grid.stops[last.y].y, grid.stops[last.z].z);
   let beyond = distance(position, clamp(position, grid.stops[0].xyz, high));
-  trust = select(1 - smoothstep(0.5, 4, beyond), 0, grid.counts.x == 0);
+  trust = select(1 - smoothstep(0.5, 4, beyond), 0, grid.counts.x == 0 || around.is_unknown);
   var prepared = p;
   prepared.blocked *= 1 - trust;
   return prepared;

@@ -46,7 +46,8 @@ function crowdedStops(
   const densities = widths.map((width) => Math.cbrt(Math.min(ample / width, 1)) / width);
   const crowds = lengths.map((length, i) => {
     const middle = knots[i] + length / 2;
-    const density = ranges.reduce((sum, [low, high], k) => sum + (middle > low && middle < high ? densities[k] : 0), 0);
+    let density = 0;
+    for (let k = 0; k < ranges.length; k++) if (middle > ranges[k][0] && middle < ranges[k][1]) density += densities[k];
     return length * density ** 0.75;
   });
   const total = crowds.reduce((sum, crowd) => sum + crowd);
