@@ -15,6 +15,7 @@ import type { Executor, Extension, RunFeature } from "../run/executor.ts";
 import { scoped } from "../run/faults.ts";
 import type { ReadyStep, Recorder } from "../run/recorder.ts";
 import type { Runner } from "../run/runner.ts";
+import { ArenaTrimmer } from "./arena_trimmer.ts";
 import { Context, type Shared } from "./context.ts";
 import { SharedSubmission } from "./shared_submission.ts";
 import { standIns } from "./stand_ins.ts";
@@ -78,6 +79,7 @@ export class CustomPasses implements Extension {
   /** Drops the commands that spread groups have recorded ahead. */
   cancelRounds = (): void => {};
   readonly #executor: Executor;
+  readonly #trimmer: ArenaTrimmer;
   #contexts = new Set<Runner>();
   /** The latest, until a frame has had the chance to take up what it uploaded. */
   #rehearsal: Rehearsal | undefined;
@@ -86,6 +88,7 @@ export class CustomPasses implements Extension {
     const { services, device } = executor;
     const submission = new SharedSubmission(device, services.arena);
     this.#executor = executor;
+    this.#trimmer = new ArenaTrimmer(services.arena);
     this.shared = {
       services,
       submission,
@@ -146,6 +149,7 @@ export class CustomPasses implements Extension {
     if (this.#rehearsal) this.#endRehearsal(this.#rehearsal);
     this.#rehearsal = undefined;
     this.shared.states.sweep();
+    this.#trimmer.endFrame();
   }
 
   failed(): void {

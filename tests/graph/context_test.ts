@@ -184,3 +184,26 @@ gpuTest("a pass cannot sample what it writes, nor import a 3D texture as an arra
   assertThrows(() => graph.execute(), Error, '"3d"');
   volume.destroy();
 });
+
+gpuTest("the memory of one large upload is given back, unless such uploads keep coming", async (device) => {
+  const out = buffer("out", { size: 4 });
+  let isLarge = (_: number) => false;
+  const upload = computePass("upload", {
+    writes: { out },
+    run: (_, __, context) => void context.upload(new Uint8Array(isLarge(context.frame) ? 1 << 20 : 4)),
+  });
+  using graph = new RenderGraph(device, { size: [1, 1], passes: [upload], outputs: [out] });
+  function bytesOver(frames: number): number[] {
+    const sums = Array.from({ length: frames }, () => {
+      graph.execute();
+      return heldMemory(graph).reduce((sum, { bytes }) => sum + bytes, 0);
+    });
+    return [...new Set(sums)];
+  }
+  const [quiet] = bytesOver(1);
+  isLarge = (frame) => frame % 200 === 1;
+  assertEquals(bytesOver(401), [quiet + (1 << 20)]);
+  isLarge = () => false;
+  assertEquals(bytesOver(256), [quiet + (1 << 20), quiet]);
+  await graph.settled();
+});
