@@ -1,8 +1,9 @@
 /**
  * Cuts a group that is spread over frames off from the rest of the graph, so that no frame can see half of its work.
  *
- * The group works in private twins of all memory that it shares. What it needs from outside is copied in with a round's
- * first turn, and what the outside needs is copied out with the last.
+ * The group works in private twins of all memory that it uses, so its results stay where they are when readers outside
+ * come and go. What it needs from outside is copied in with a round's first turn, and what the outside needs is copied out
+ * with the last.
  */
 
 import { cached } from "../../gpu/memo.ts";
@@ -127,12 +128,8 @@ function isolate(spread: Spread, nodes: readonly Node[], memories: Memories): Ta
   }
 
   const twinOf = (memory: Memory) => memories.derive(memory, `in "${spread.name}"`);
-  const usedOutside = new Set(
-    nodes.filter((node) => !isInside(spread, node)).flatMap(({ task }) => task.accesses.map(({ memory }) => memory)),
-  );
   for (const { id } of members) {
     const accesses = tasks[id].accesses.map((access) => {
-      if (!access.memory.source && !usedOutside.has(access.memory)) return access;
       const inTwin = { ...access, memory: twinOf(access.memory) };
       // The version that a reader names may be one that only the outside writes, or that is switched off.
       markWritten({ ...inTwin, writes: true });

@@ -33,6 +33,18 @@ function run(graph: RenderGraph, output: Texture, count: number, before: (frame:
   }));
 }
 
+inBothModes("a spread group keeps a result of its own while readers outside come and go", async (device, optimize) => {
+  let level = 10;
+  const members = [add("first", kept, () => level), add("second", out, 1, { from: kept })];
+  const passes = [group("held", members, { when: () => false, perFrame: 1 })];
+  using graph = new RenderGraph(device, { size, passes, outputs: [out], optimize });
+  const shown = await run(graph, out, 4, (frame) => {
+    level = 10 + 10 * frame;
+    graph.setPasses(passes, frame % 2 ? [out, kept] : [out]);
+  });
+  assertEquals(shown, [11, 11, 11, 11]);
+});
+
 for (const perFrame of [undefined, 1]) {
   const kind = perFrame ? "spread group" : "group";
 

@@ -95,11 +95,16 @@ function operationIn(name: string): string {
   return name.replace(/^spread\/|\/inner| \(\w+\)/g, "");
 }
 
-function testimonyOf({ lastFrame }: RenderGraph): Testimony {
+function testimonyOf({ lastFrame, plan }: RenderGraph): Testimony {
   const ran = lastFrame.filter(({ ran }) => ran);
+  const fresh = ran.filter(({ reason }) => reason === "it has no result yet").map(({ name }) => operationIn(name));
+  // In a spread group, the resolve of a depth is held with its writer, and so is part of that one's result.
+  const lostResolve = ({ name, writes }: Operation) =>
+    ran.some((pass) => operationIn(pass.name) === name) &&
+    writes.some(({ cell }) => fresh.some((lost) => lost.startsWith(`make r${cell.resource.index} `) && isHeld(lost)));
+  const isHeld = (name: string) => plan.passes.find((pass) => pass.name === name)?.runs === "when-allowed";
   return {
-    lostResult: (operation) =>
-      ran.some(({ name, reason }) => operationIn(name) === operation.name && reason === "it has no result yet"),
+    lostResult: (operation) => fresh.includes(operation.name) || lostResolve(operation),
     copiedOut: ({ resource }) => ran.some(({ name }) => name.split(".")[0] === `spread/copy out r${resource.index}`),
   };
 }
