@@ -3,7 +3,6 @@ import { texture } from "../../graph/declare.ts";
 import { type Group, group, type Pass } from "../../graph/passes.ts";
 import type { Texture } from "../../graph/resources.ts";
 import type { Vec3 } from "../../scene/camera.ts";
-import { ChangeWatch } from "../../scene/change_watch.ts";
 import type { View } from "../../scene/view.ts";
 import type { Lighting, LightingValues } from "../scene/lighting.ts";
 import { specularMips } from "../sky/ggx.ts";
@@ -69,25 +68,13 @@ function uniformOf({ position, box, fade }: ReflectionProbe, { origin }: View): 
   };
 }
 
-/** Gives another object after each edit to a probe, so that the passes that are lit by them run again. */
-function valuesOf(probes: readonly ReflectionProbe[], cubes: Texture): () => LightingValues {
-  const watch = new ChangeWatch();
-  let values: LightingValues;
-  function renew(): void {
+/** The probes may be edited in place, so they are checked each time. */
+function valuesOf(probes: readonly ReflectionProbe[], cubes: Texture): LightingValues {
+  function uniformIn(view: View): object {
     probes.forEach(checkProbe);
-    values = { cubes, probes: (view: View) => ({ list: probes.map((probe) => uniformOf(probe, view)) }) };
+    return { list: probes.map((probe) => uniformOf(probe, view)) };
   }
-  return () => {
-    watch.begin();
-    for (const { position, box, fade } of probes) {
-      watch.seeAll(position);
-      watch.seeAll(box?.min);
-      watch.seeAll(box?.max);
-      watch.see(fade);
-    }
-    watch.end(renew);
-    return values;
-  };
+  return { cubes, probes: uniformIn };
 }
 
 /**

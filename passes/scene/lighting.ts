@@ -2,6 +2,7 @@ import { GraphError } from "../../gpu/error.ts";
 import type { Handle } from "../../graph/resources.ts";
 import type { Camera } from "../../scene/camera.ts";
 import { isGraphResource } from "../../scene/graph_resource.ts";
+import { isGpuObject } from "../../scene/materials/values.ts";
 import type { View } from "../../scene/view.ts";
 import { type LightingChain, lightingChain } from "../../shaders/lib/lighting_chain.ts";
 import type { ShaderInfo } from "../../shaders/shader_info.ts";
@@ -25,7 +26,7 @@ export interface Lighting {
    * - `fn shadow(light: u32, p: Point) -> f32`: how much of a light reaches a point.
    */
   readonly piece: ShaderInfo;
-  /** For its bindings. Passes read the handles, and run again for each new object, so give the same until one changes. */
+  /** For its bindings. Passes read the handles, and run again when a uniform has other numbers. */
   readonly values?: Live<LightingValues>;
   /** Set if it holds for the view of this camera alone. A pass with another leaves it out, and reads nothing of it. */
   readonly camera?: Camera;
@@ -42,6 +43,18 @@ const NO_VALUES: LightingValues = {};
 /** Its values as they are now. */
 export function valuesNow({ values }: Lighting): LightingValues {
   return now(values) ?? NO_VALUES;
+}
+
+/** Adds to a `dependsOn` all that a list's values are, in the view that `viewOf` gives if a uniform needs one. */
+export function addLightingValues(list: unknown[], lighting: readonly Lighting[], viewOf: () => View): void {
+  for (let i = 0; i < lighting.length; i++) {
+    const values = valuesNow(lighting[i]);
+    for (const name in values) {
+      const given = values[name];
+      const value = typeof given === "function" ? given(viewOf()) : given;
+      list.push(isGraphResource(value) || isGpuObject(value) ? value : JSON.stringify(value));
+    }
+  }
 }
 
 /** The pieces of a list, joined. */

@@ -5,17 +5,23 @@ import { type ColorTarget, type DepthTarget, type Pass, type Reads, renderPass }
 import type { Size, Texture } from "../../graph/resources.ts";
 import { isGraphResource } from "../../scene/graph_resource.ts";
 import { isGpuObject, isImage } from "../../scene/materials/values.ts";
+import type { View } from "../../scene/view.ts";
 import { now } from "../live.ts";
 import { DrawList } from "./draw_list.ts";
 import type { DrawPlan } from "./draw_plan.ts";
 import { addSettings } from "./environment.ts";
-import { valuesNow } from "./lighting.ts";
+import { addLightingValues } from "./lighting.ts";
 import type { ScenePassSetup } from "./options.ts";
 import type { IndirectLists } from "./run.ts";
 import { SceneRecorder } from "./scene_recorder.ts";
 import { Sight } from "./sight.ts";
 
 const TRANSPARENT = /* @__PURE__ */ Object.freeze([0, 0, 0, 0] as const);
+
+function firstView({ depth, options: { camera, views } }: ScenePassSetup, graphSize: Size): View {
+  const { width, height } = depth.extent(graphSize);
+  return now(views)?.[0] ?? camera.view([width, height]);
+}
 
 /** What a plan's draws look at, apart from the resources that they read. */
 function dependenciesOf(plan: DrawPlan, sight: Sight | undefined, size: Size): unknown[] {
@@ -26,7 +32,7 @@ function dependenciesOf(plan: DrawPlan, sight: Sight | undefined, size: Size): u
   else if (sight || tables.scene.gpuTransforms) list.push(draws, tables.contents.revision, tables.imageRevision);
   // A move runs the pass by changing the transforms that it reads.
   else list.push(draws, tables.editRevision, tables.imageRevision, tables.contents.transforms.hasRemainders);
-  for (let i = 0; i < lighting.length; i++) list.push(valuesNow(lighting[i]));
+  if (lighting.length) addLightingValues(list, lighting, () => firstView(setup, size));
   // A new object differs from every other, and so makes the pass run.
   if (untracked) list.push({});
   if (override.material) list.push(...override.material.images.map(({ image }) => imageRevision(image)));

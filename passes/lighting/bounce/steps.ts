@@ -6,10 +6,11 @@ import type { Handle } from "../../../graph/resources.ts";
 import { Camera } from "../../../scene/camera.ts";
 import { isGraphResource } from "../../../scene/graph_resource.ts";
 import type { Scene } from "../../../scene/scene.ts";
+import type { View } from "../../../scene/view.ts";
 import type { Bindings } from "../../../shaders/bindings.ts";
 import type { ShaderInfo } from "../../../shaders/shader_info.ts";
 import type { Environment } from "../../scene/environment.ts";
-import { chainOf, chainReads, chainValues, type Lighting, valuesNow } from "../../scene/lighting.ts";
+import { addLightingValues, chainOf, chainReads, chainValues, type Lighting } from "../../scene/lighting.ts";
 import { lightingValues } from "../lighting_values.ts";
 import { gridUniform } from "./layout.ts";
 import type { Rounds } from "./rounds.ts";
@@ -41,18 +42,23 @@ export function stepMaker({ scene, environment, rounds, batch }: StepOptions): (
   const camera = new Camera();
   const shared = lightingValues({ scene, camera, environment }) as Record<string, unknown>;
 
+  function viewFromAnchor(): View {
+    const { anchor } = rounds.layout;
+    camera.position = anchor;
+    camera.target = [anchor[0], anchor[1], 2 * Math.abs(anchor[2]) + 1];
+    return camera.view([1, 1]);
+  }
+
   function bind({ shader, reads, writes, lighting }: Step, context: PassContext): void {
-    const { layout } = rounds;
-    camera.position = layout.anchor;
-    camera.target = [layout.anchor[0], layout.anchor[1], 2 * Math.abs(layout.anchor[2]) + 1];
+    const view = viewFromAnchor();
     const values = {
       ...Object.fromEntries(
         Object.entries(shared).map(([name, value]) => [name, typeof value === "function" ? value([1, 1]) : value]),
       ),
-      ...lighting && chainValues(chainOf(lighting), lighting, camera.view([1, 1])),
+      ...lighting && chainValues(chainOf(lighting), lighting, view),
       ...reads,
       ...writes,
-      grid: gridUniform(layout, { batch, revision: rounds.revision }),
+      grid: gridUniform(rounds.layout, { batch, revision: rounds.revision }),
     };
     context.use(shader, values as Values<Bindings>);
   }
@@ -69,7 +75,11 @@ export function stepMaker({ scene, environment, rounds, batch }: StepOptions): (
       reads: lighting.length ? reads : reads(),
       writes: Object.fromEntries(writes),
       when: () => rounds.turn === turn,
-      dependsOn: () => [rounds.layout, ...lighting.map(valuesNow), ...step.dependsOn?.() ?? []],
+      dependsOn() {
+        const list = [rounds.layout, ...step.dependsOn?.() ?? []];
+        addLightingValues(list, lighting, viewFromAnchor);
+        return list;
+      },
       run(pass, _, context) {
         // A pass that has no result is run out of turn: in the first frame, or after a failure or a switch.
         if (rounds.turn !== turn && !context.preparing) {
