@@ -1,28 +1,45 @@
 import type { Arena } from "../../gpu/arena.ts";
 
-/** After so many frames without use, a chunk is freed. Work that comes in rounds keeps its memory between them. */
-export const IDLE_FRAMES = 256;
+/** How many frames are watched at a time. Work that comes in rounds keeps its memory between them. */
+export const WATCHED_FRAMES = 256;
+/** An arena starts again if it is this many times what those frames needed, and more than `SMALL_BYTES`. */
+const MOST_SLACK = 8;
+const SMALL_BYTES = 1 << 20;
 
 /** Gives back the memory that an arena took for a busy frame, once such frames have stopped. */
 export class ArenaTrimmer {
   readonly #arena: Arena;
-  /** The frames since the last chunk was used, and the most chunks that any of them needed. */
-  #idleFrames = 0;
-  #needed = 1;
+  readonly #forgetUniforms: () => void;
+  /** How many frames it has watched, and the most chunks and bytes that one of them needed. */
+  #frames = 0;
+  #chunks = 1;
+  #bytes = 0;
 
-  constructor(arena: Arena) {
+  /** `forgetUniforms` drops all that is kept in the arena from frame to frame. */
+  constructor(arena: Arena, forgetUniforms: () => void) {
     this.#arena = arena;
+    this.#forgetUniforms = forgetUniforms;
   }
 
   /** Looks at a frame that has been submitted. */
   endFrame(): void {
     const { chunks } = this.#arena;
-    if (chunks.length < 2) return;
-    this.#needed = Math.max(this.#needed, chunks.findLastIndex(({ used }) => used > 0) + 1);
-    this.#idleFrames++;
-    if (this.#needed < chunks.length && this.#idleFrames < IDLE_FRAMES) return;
-    for (const { buffer } of chunks.splice(this.#needed)) buffer.destroy();
-    this.#idleFrames = 0;
-    this.#needed = 1;
+    let used = 0;
+    let held = 0;
+    for (let i = 0; i < chunks.length; i++) {
+      if (chunks[i].used && i >= this.#chunks) this.#chunks = i + 1;
+      used += chunks[i].used;
+      held += chunks[i].size;
+    }
+    if (used > this.#bytes) this.#bytes = used;
+    this.#frames++;
+    if (this.#frames < WATCHED_FRAMES) return;
+
+    const startsAgain = held > Math.max(SMALL_BYTES, MOST_SLACK * this.#bytes);
+    if (startsAgain) this.#forgetUniforms();
+    for (const { buffer } of chunks.splice(startsAgain ? 0 : this.#chunks)) buffer.destroy();
+    this.#frames = 0;
+    this.#chunks = 1;
+    this.#bytes = 0;
   }
 }

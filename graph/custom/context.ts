@@ -153,11 +153,11 @@ export class Context extends Runner implements RenderContext {
   #record(replay: Replay): void {
     const { bindings } = this;
     const { binder, arena } = this.#shared.services;
-    const recording = new Recording();
+    const recording = new Recording(this.#pass!);
     this.#recording = recording;
     this.bindings = new RecordedBindings(recording, this.#pass!, { binder, arena, resolver: this.#named });
     try {
-      super.run(recording.tap(this.#pass!));
+      super.run(recording.tap());
     } finally {
       this.#recording = undefined;
       this.bindings = bindings;
@@ -174,7 +174,8 @@ export class Context extends Runner implements RenderContext {
 
   allowReplay(isStillGood?: () => boolean): void {
     const { services, keptUniforms } = this.#shared;
-    if (!this.mayReplay || !this.#pass) return;
+    const { kind } = this.#task;
+    if (!this.mayReplay || !this.#pass || (kind !== "render" && kind !== "compute")) return;
     // These stand around each call of `run`, or give it other memory from frame to frame.
     if (this.#round || this.scaled || this.queries || services.observer) return;
     this.#replay ??= new Replay(this.#task, this.#graphSize, keptUniforms);
@@ -189,11 +190,12 @@ export class Context extends Runner implements RenderContext {
   live(record: (pass: GPURenderPassEncoder) => void): void {
     const { encoder } = this;
     const recording = this.#recording;
-    recording?.addLive(record);
+    const pass = (this.#diversion?.encoder ?? this.#pass) as GPURenderPassEncoder;
     this.#recording = undefined;
     this.encoder = undefined;
     try {
-      record((this.#diversion?.encoder ?? this.#pass) as GPURenderPassEncoder);
+      if (recording) recording.addLive(record);
+      else record(pass);
     } finally {
       this.#recording = recording;
       this.encoder = encoder;
@@ -289,6 +291,7 @@ export class Context extends Runner implements RenderContext {
   }
 
   bind(piece: ShaderInfo, values: object): void {
+    if (this.#pass && !this.encoder) throw cannot("bind a piece inside live(). Bind it before.");
     if (piece.bindings) {
       if (!this.preparing) this.bindings.setPiece(piece.bindings, values);
       this.scaled?.setPiece(piece.bindings, values);

@@ -88,7 +88,7 @@ export class CustomPasses implements Extension {
     const { services, device } = executor;
     const submission = new SharedSubmission(device, services.arena);
     this.#executor = executor;
-    this.#trimmer = new ArenaTrimmer(services.arena);
+    this.#trimmer = new ArenaTrimmer(services.arena, () => this.#forgetCommands());
     this.shared = {
       services,
       submission,
@@ -152,8 +152,12 @@ export class CustomPasses implements Extension {
     this.#trimmer.endFrame();
   }
 
-  failed(): void {
+  #forgetCommands(): void {
     for (const context of this.#contexts) if (context instanceof Context) context.forgetCommands();
+  }
+
+  failed(): void {
+    this.#forgetCommands();
     this.shared.states.forgetUpdates();
     this.endFrame();
   }

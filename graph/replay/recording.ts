@@ -33,30 +33,44 @@ export class Recording {
   /** Set if the run did something that a replay would leave out. */
   isIncomplete = false;
   readonly #commands: Command[] = [];
+  /** That of the run, and later of the latest replay. */
+  #encoder: Methods;
+  /** Set while calls are noted: in the run, and outside what is live. */
+  #isNoting = true;
 
-  /** Stands in for an encoder. It passes each call on, and notes it. */
-  tap<Encoder extends object>(encoder: Encoder): Encoder {
+  constructor(encoder: object) {
+    this.#encoder = encoder as Methods;
+  }
+
+  /** Stands in for the run's encoder. It passes each call on, also from what is live in a replay. */
+  tap(): GPURenderPassEncoder {
     const get = (_: unknown, method: string) => {
-      const member = (encoder as Methods)[method];
+      const member = this.#encoder[method];
       if (typeof member !== "function") return member;
       return (...args: unknown[]) => {
-        this.add(method, args.map(snapshot));
-        return member.apply(encoder, args);
+        if (this.#isNoting) this.add(method, args.map(snapshot));
+        return member.apply(this.#encoder, args);
       };
     };
-    return new Proxy<Encoder>(encoder, { get });
+    return new Proxy(this.#encoder, { get }) as object as GPURenderPassEncoder;
   }
 
   add(method: string, args: readonly unknown[]): void {
     this.#commands.push({ method, args, live: undefined });
   }
 
-  addLive(live: Command["live"]): void {
+  /** Calls a function now, and at this place in each replay. */
+  addLive(live: NonNullable<Command["live"]>): void {
     this.#commands.push({ method: "", args: [], live });
+    this.#isNoting = false;
+    live(this.#encoder as object as GPURenderPassEncoder);
+    this.#isNoting = true;
   }
 
   replay(encoder: object): void {
     const commands = this.#commands;
+    this.#encoder = encoder as Methods;
+    this.#isNoting = false;
     for (let i = 0; i < commands.length; i++) {
       const { method, args, live } = commands[i];
       if (live) live(encoder as GPURenderPassEncoder);

@@ -185,25 +185,23 @@ gpuTest("a pass cannot sample what it writes, nor import a 3D texture as an arra
   volume.destroy();
 });
 
-gpuTest("the memory of one large upload is given back, unless such uploads keep coming", async (device) => {
-  const out = buffer("out", { size: 4 });
-  let isLarge = (_: number) => false;
-  const upload = computePass("upload", {
-    writes: { out },
-    run: (_, __, context) => void context.upload(new Uint8Array(isLarge(context.frame) ? 1 << 20 : 4)),
-  });
-  using graph = new RenderGraph(device, { size: [1, 1], passes: [upload], outputs: [out] });
-  function bytesOver(frames: number): number[] {
-    const sums = Array.from({ length: frames }, () => {
-      graph.execute();
-      return heldMemory(graph).reduce((sum, { bytes }) => sum + bytes, 0);
+gpuTest("the memory of a large upload is given back, unless such uploads keep coming", async (device) => {
+  const LARGE = 4 << 20, out = buffer("out", { size: 4 });
+  // It may be the first thing that the graph ever takes, and smaller uploads may go on using its buffer.
+  for (const [firstLarge, small] of [[0, 4], [3, 4], [3, 80_000]]) {
+    const upload = computePass("upload", {
+      writes: { out },
+      run(_, __, context) {
+        const isLarge = context.frame < 500 && context.frame % 200 === firstLarge;
+        context.upload(new Uint8Array(isLarge ? LARGE : small));
+      },
     });
-    return [...new Set(sums)];
+    using graph = new RenderGraph(device, { size: [1, 1], passes: [upload], outputs: [out] });
+    const isHeld = Array.from({ length: 800 }, () => {
+      graph.execute();
+      return heldMemory(graph).some(({ bytes }) => bytes >= LARGE);
+    });
+    assertEquals([isHeld.slice(3, 500).every(Boolean), isHeld.at(-1)], [true, false]);
+    await graph.settled();
   }
-  const [quiet] = bytesOver(1);
-  isLarge = (frame) => frame % 200 === 1;
-  assertEquals(bytesOver(401), [quiet + (1 << 20)]);
-  isLarge = () => false;
-  assertEquals(bytesOver(256), [quiet + (1 << 20), quiet]);
-  await graph.settled();
 });

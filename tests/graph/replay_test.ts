@@ -1,7 +1,7 @@
 import { assertEquals, assertThrows } from "@std/assert";
 import * as pg from "../../mod.ts";
 import { gpuTest } from "../../testing/mod.ts";
-import { add, color, red, size } from "./fixtures.ts";
+import { add, color, red, reds, size } from "./fixtures.ts";
 
 const addingToImage = pg.shaderInfo({
   include: [pg.fullscreenVertex],
@@ -157,9 +157,55 @@ gpuTest("what is live is called in every replay, at its place, and may upload", 
   assertEquals(it.seen.runs, 3);
 });
 
-gpuTest("a shader cannot be used in what is live", (device) => {
-  using it = following(device, (_, context, use) => context.live(() => use(1)));
-  assertThrows(() => it.graph.execute(), pg.GraphError, "inside live()");
+gpuTest("what is live may draw with the encoder that run was given", async (device) => {
+  using it = following(device, (pass, context, use) => {
+    context.allowReplay();
+    use(0);
+    context.live(() => pass.draw(3, it.seen.frames));
+  });
+  assertEquals(await it.frames(6), [1, 4, 9, 16, 25, 36]);
+  assertEquals(it.seen.runs, 3);
+});
+
+gpuTest("what is live cannot use a shader or bind a piece", (device) => {
+  for (const misuse of [(_, use) => use(1), (context) => context.bind(pg.srgb, {})]) {
+    using it = following(device, (_, context, use) => context.live(() => misuse(context, use)));
+    assertThrows(() => it.graph.execute(), pg.GraphError, "inside live()");
+  }
+});
+
+gpuTest("a pass is recorded again when the memory that its uniforms lay in is given back", async (device) => {
+  const busy = (target) =>
+    pg.renderPass("busy", {
+      color: [target],
+      run: (_, __, context) => void (context.frame === 1 && context.upload(new Uint8Array(4 << 20))),
+    });
+  using it = following(device, adding(() => 100), { after: [busy] });
+  for (let i = 0; i < 510; i++) it.graph.execute();
+  assertEquals(await it.frames(6), [101, 102, 103, 104, 105, 106]);
+  assertEquals(pg.heldMemory(it.graph).filter(({ bytes }) => bytes > 1 << 20), []);
+  assertEquals(it.seen.runs, 6);
+});
+
+gpuTest("a pass with a command encoder is never replayed", async (device) => {
+  const image = color("image"), copy = color("copy");
+  let frame = 0, runs = 0;
+  const own = pg.encoderPass("own", {
+    reads: { image },
+    writes: { copy },
+    dependsOn: () => [],
+    run(encoder, { image, copy }, context) {
+      runs++;
+      context.allowReplay();
+      encoder.copyTextureToTexture(image, copy, size);
+    },
+  });
+  using graph = new pg.RenderGraph(device, {
+    size,
+    passes: [add("count", image, () => ++frame), own],
+    outputs: [copy],
+  });
+  assertEquals([await reds(graph, copy, 5), runs], [[1, 2, 3, 4, 5], 5]);
 });
 
 gpuTest("a run that does more than a replay could is called every time", async (device) => {

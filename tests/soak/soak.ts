@@ -1,4 +1,4 @@
-import { IDLE_FRAMES } from "../../graph/custom/arena_trimmer.ts";
+import { WATCHED_FRAMES } from "../../graph/custom/arena_trimmer.ts";
 import { RenderGraph } from "../../mod.ts";
 import { testDevice } from "../../testing/mod.ts";
 import { World } from "./world.ts";
@@ -36,7 +36,7 @@ export async function soak(rounds: Rounds, { isRich = false } = {}): Promise<Rec
     for (const name of ["sky", "lines"]) graph.setEnabled(name, true);
     graph.setPasses(world.passes());
     // The memory of busy frames is given back within twice this time.
-    for (let i = 0; i < 2 * IDLE_FRAMES; i++) graph.execute();
+    for (let i = 0; i < 2 * WATCHED_FRAMES; i++) graph.execute();
     await graph.read(world.output);
     return gpu.live;
   }
