@@ -24,11 +24,11 @@ interface Space {
 
 const AXES = [0, 1, 2];
 /** A space that is narrower than this share of the gap that it lies in is a crack, and gets no probe. */
-const NARROWEST = 1 / 8;
+const NARROWEST = 0.125;
 /** Two boxes enclose a space if the sides of their common face are at least this share of their distance. */
 const LEAST_WALL = 0.6;
 /** At most this share of the probes leave open places. Those that leave a wall are no loss. */
-const MOST_TAKEN = 1 / 16;
+const MOST_TAKEN = 0.0625;
 /** Where they stand across a space. It differs from axis to axis, to miss diagonals. */
 const ACROSS = [0.47, 0.45, 0.49];
 
