@@ -106,16 +106,23 @@ function roundOf({ operations }: Setup): { turns: number; turnOf: Map<Operation,
 function usesOf(actions: readonly Action[], live: Set<Action>, saved: Map<Write, unknown>, setup: Setup) {
   const { turnOf } = roundOf(setup), past = new Map<Cell, string[]>(), readers = new Map<Cell, Set<string>>();
   const paceOf = (o?: Operation) => `${o && turnOf.has(o)}|${o && turnOf.get(o)} ${o && gatesOf(o)}`;
+  // A depth that is tested only when it is written need not be kept.
+  const writerPaces = new Map<Cell, string>();
   const read = (cell: Cell, by?: Operation) => readers.set(cell, new Set(readers.get(cell)).add(paceOf(by)));
   const note = (cell: Cell, what: string) => past.set(cell, [...past.get(cell) ?? [], what]);
   for (const action of actions) {
     const { operation, kind, reads, writes } = action, who = `${operation.name} ${kind} ${paceOf(operation)}`;
     if (live.has(action)) {
-      for (const cell of Object.values(reads).flatMap(({ needs }) => needs)) read(cell, operation);
+      const { test, ...others } = reads;
+      const isWithWriter = test && writerPaces.get(test.cell) === paceOf(operation);
+      for (const cell of Object.values(isWithWriter ? others : reads).flatMap(({ needs }) => needs)) {
+        read(cell, operation);
+      }
       if (reads.test) note(reads.test.cell, `${who} tests`);
       for (const { cell } of writes) {
         note(cell, `${[...readers.get(cell) ?? []].sort()} ${who}`);
         readers.delete(cell);
+        writerPaces.set(cell, paceOf(operation));
       }
     }
     for (const { cell } of operation.writes.filter((write) => saved.has(write))) {
