@@ -16,16 +16,19 @@ function nameOf({ task: { name, listed } }: Node): string {
 
 /** Covers which pass it is, and where its results lie. If that changes, it has no result. */
 export function resultKey(node: Node, { keeping, placement }: CompiledGraph, objects: PlanObjects): string {
+  // Whether the pool gives an object to another variant, or can go on using it for more usage, is chance, on which a held
+  // picture must not depend.
   const placeOf = (state: CellState) => {
-    if (keeping.copied.has(state)) return idOf(objects.copyOf(state));
-    if (!keeping.retained.has(state)) return null;
-    // Whether the pool can go on using an object for more usage is chance, on which a held picture must not depend.
-    return [idOf(objects.of(state.memory)), node.task.hold && placement.lifetimes[state.memory.id].usage];
+    const { memory } = state;
+    return [
+      memory.shape.key,
+      memory.variant,
+      state.cell,
+      keeping.copied.has(state) && idOf(objects.copyOf(state)),
+      keeping.retained.has(state) && [idOf(objects.of(memory)), node.task.hold && placement.lifetimes[memory.id].usage],
+    ];
   };
-  return JSON.stringify([
-    nameOf(node),
-    node.outputs.map((state) => [state.memory.shape.key, state.cell, placeOf(state)]),
-  ]);
+  return JSON.stringify([nameOf(node), node.outputs.map(placeOf)]);
 }
 
 /** Covers what it works from. If that changes, its result is only out of date. */

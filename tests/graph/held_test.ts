@@ -45,6 +45,18 @@ inBothModes("a spread group keeps a result of its own while readers outside come
   assertEquals(shown, [11, 11, 11, 11]);
 });
 
+inBothModes("a held pass runs again when its group stops being spread", async (device, optimize) => {
+  let level = 10;
+  const first = add("first", kept, () => level), when = () => false;
+  const listOf = (...members: Pass[]) => [group("held", members, { when, perFrame: 1 })];
+  const passes = listOf(first, add("second", out, 1, { from: kept }));
+  using graph = new RenderGraph(device, { size, passes, outputs: [out], optimize });
+  assertEquals(await reds(graph, out), [11]);
+  level = 20;
+  graph.setPasses(listOf(first), [kept]);
+  assertEquals(await reds(graph, kept), [20]);
+});
+
 for (const perFrame of [undefined, 1]) {
   const kind = perFrame ? "spread group" : "group";
 
