@@ -46,7 +46,7 @@ export function exchangeRoles(a: GpuObject, b: GpuObject): void {
 }
 
 /** Data that is declared again goes into the memory that it had. */
-function ownerOf({ source, origin, variant }: Memory): string {
+export function ownerOf({ source, origin, variant }: Memory): string {
   return `${idOf(source === "data" ? origin.data ?? origin : origin)} ${variant}`;
 }
 

@@ -4,6 +4,7 @@ import { idOf } from "../../gpu/memo.ts";
 import type { CompiledGraph } from "../compile/compile.ts";
 import type { CellState, ListedPass, Node } from "../compile/model.ts";
 import type { PlanObjects } from "./objects.ts";
+import { ownerOf } from "./pool.ts";
 
 /** Equal for the same pass under the same name, and for a task of the compiler's that has the same name. */
 export function passKey(name: string, listed: ListedPass | undefined): string {
@@ -16,13 +17,13 @@ function nameOf({ task: { name, listed } }: Node): string {
 
 /** Covers which pass it is, and where its results lie. If that changes, it has no result. */
 export function resultKey(node: Node, { keeping, placement }: CompiledGraph, objects: PlanObjects): string {
-  // Whether the pool gives an object to another variant, or can go on using it for more usage, is chance, on which a held
+  // Whether the pool gives an object to another owner, or can go on using it for more usage, is chance, on which a held
   // picture must not depend.
   const placeOf = (state: CellState) => {
     const { memory } = state;
     return [
       memory.shape.key,
-      memory.variant,
+      ownerOf(memory),
       state.cell,
       keeping.copied.has(state) && idOf(objects.copyOf(state)),
       keeping.retained.has(state) && [idOf(objects.of(memory)), node.task.hold && placement.lifetimes[memory.id].usage],

@@ -57,6 +57,16 @@ inBothModes("a held pass runs again when its group stops being spread", async (d
   assertEquals(await reds(graph, kept), [20]);
 });
 
+inBothModes("a held pass does not show one target's resolve for another's", async (device, optimize) => {
+  const [left, right] = ["left", "right"].map((name) => color(name, { samples: 4 }));
+  const targets = [{ target: left, clear: [10 / 255, 0, 0, 1] }, { target: right, clear: [20 / 255, 0, 0, 1] }];
+  const passes = [renderPass("both", { color: targets, when: () => false, run() {} })];
+  using graph = new RenderGraph(device, { size, passes, outputs: [left], optimize });
+  assertEquals(await reds(graph, left), [10]);
+  graph.setPasses(passes, [right]);
+  assertEquals(await reds(graph, right), [20]);
+});
+
 for (const perFrame of [undefined, 1]) {
   const kind = perFrame ? "spread group" : "group";
 
