@@ -40,14 +40,16 @@ const bounds: Box = { min: [0, 0, 0], max: [0, 0, 0] };
 export class Poses {
   /** The latest revision of any. */
   revision = 0;
-  hasStale = false;
   #stale: Pose[] = [];
+
+  get hasStale(): boolean {
+    return this.#stale.length > 0;
+  }
 
   markStale(pose: Pose): void {
     if (pose.isStale) return;
     pose.isStale = true;
     this.#stale.push(pose);
-    this.hasStale = true;
   }
 
   /** Has a pose follow some joints, and the object that it belongs to. With no joints, it follows nothing. */
@@ -74,7 +76,6 @@ export class Poses {
   takeStale(): readonly Pose[] {
     const stale = this.#stale;
     this.#stale = [];
-    this.hasStale = false;
     for (let i = 0; i < stale.length; i++) stale[i].isStale = false;
     return stale;
   }

@@ -155,7 +155,7 @@ export class Context extends Runner implements RenderContext {
     const { binder, arena } = this.#shared.services;
     const recording = new Recording(this.#pass!);
     this.#recording = recording;
-    this.bindings = new RecordedBindings(recording, this.#pass!, { binder, arena, resolver: this.#named });
+    this.bindings = new RecordedBindings(recording, { binder, arena, resolver: this.#named });
     try {
       super.run(recording.tap());
     } finally {

@@ -24,17 +24,14 @@ export interface BindingTools {
 /** The bindings of a run that is recorded. They tell the recording what each dynamic offset points at. */
 export class RecordedBindings extends PieceBindings {
   readonly #recording: Recording;
-  readonly #encoder: GPURenderPassEncoder;
   readonly #arena: Arena;
   /** Those of the bind group that is being put together. */
   #bound: BoundUniform[] = [];
   readonly #recorded = new Map<BoundUniform["buffer"], Map<number, RecordedUniform>>();
 
-  /** `encoder` is the real one. */
-  constructor(recording: Recording, encoder: GPURenderPassEncoder, { binder, arena, resolver }: BindingTools) {
+  constructor(recording: Recording, { binder, arena, resolver }: BindingTools) {
     super(binder, arena, resolver);
     this.#recording = recording;
-    this.#encoder = encoder;
     this.#arena = arena;
   }
 
@@ -59,8 +56,7 @@ export class RecordedBindings extends PieceBindings {
     bound.forEach((uniform, index) => this.#keep(uniform)?.pointers.push({ offsets, index }));
     // Deno panics on an empty typed array.
     const args = bound.length ? [index, group, offsets, 0, bound.length] : [index, group];
-    this.#recording.add("setBindGroup", args);
-    Reflect.apply(this.#encoder.setBindGroup, this.#encoder, args);
+    this.#recording.call("setBindGroup", args);
   }
 
   /** Copies a uniform out of the arena, once. One in any other buffer stays where it is. */

@@ -47,16 +47,15 @@ export class Recording {
     const get = (_: unknown, method: string) => {
       const member = this.#encoder[method];
       if (typeof member !== "function") return member;
-      return (...args: unknown[]) => {
-        if (this.#isNoting) this.add(method, args.map(snapshot));
-        return member.apply(this.#encoder, args);
-      };
+      return (...args: unknown[]) => this.call(method, args.map(snapshot));
     };
     return new Proxy(this.#encoder, { get }) as object as GPURenderPassEncoder;
   }
 
-  add(method: string, args: readonly unknown[]): void {
-    this.#commands.push({ method, args, live: undefined });
+  /** Makes a call on the encoder, and notes it. It keeps `args` themselves, so later changes to them reach a replay. */
+  call(method: string, args: readonly unknown[]): unknown {
+    if (this.#isNoting) this.#commands.push({ method, args, live: undefined });
+    return Reflect.apply(this.#encoder[method], this.#encoder, args);
   }
 
   /** Calls a function now, and at this place in each replay. */

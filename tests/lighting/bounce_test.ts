@@ -6,7 +6,7 @@ import { gapsOf } from "../../passes/lighting/bounce/stops.ts";
 import { gpuTest } from "../../testing/mod.ts";
 import { random } from "../arithmetic.ts";
 import { assertClose, stage } from "../scene/stage.ts";
-import { distanceTo, hitOf, hitsOf, sceneOfSolids, type Solid, YARD } from "./occlusion_world.ts";
+import { bounceFrom, distanceTo, hitsOf, sceneOfSolids, type Solid, YARD } from "./occlusion_world.ts";
 
 const matte = (options: pg.LitOptions = {}) => pg.litMaterial({ specular: [0, 0, 0], ...options });
 const reds = ({ floats }: { floats: Float32Array }) => floats.filter((_, i) => i % 4 === 0);
@@ -42,10 +42,8 @@ gpuTest("a yard under a sun and a sky is lit as a path tracer has it, at any sca
     const from = vec3.scaleAndAdd([], point, normal, 1e-4);
     return YARD.some((solid) => distanceTo(solid, from, TO_SUN) < Infinity) ? 0 : Math.max(vec3.dot(normal, TO_SUN), 0);
   }
-  function indirectAt({ point, normal }: { point: vec3; normal: vec3 }, bounces: number): number {
-    const y = 2 * next() - 1, angle = 2 * Math.PI * next(), ring = Math.sqrt(1 - y * y);
-    const way = vec3.normalize([], vec3.add([], normal, [ring * Math.cos(angle), y, ring * Math.sin(angle)]));
-    const hit = hitOf(YARD, vec3.scaleAndAdd([], point, normal, 1e-4), way);
+  function indirectAt(from: { point: vec3; normal: vec3 }, bounces: number): number {
+    const hit = bounceFrom(YARD, from, next);
     if (!hit) return SKY;
     return ALBEDO * (sunAt(hit) + (bounces ? indirectAt(hit, bounces - 1) : 0));
   }

@@ -5,7 +5,7 @@ import * as pg from "../../mod.ts";
 import { gpuTest } from "../../testing/mod.ts";
 import { random } from "../arithmetic.ts";
 import { stage } from "../scene/stage.ts";
-import { hitOf, hitsOf, sceneOfSolids, type Solid } from "./occlusion_world.ts";
+import { bounceFrom, hitsOf, sceneOfSolids, type Solid } from "./occlusion_world.ts";
 
 const SIDE = 12, ALBEDO = 0.5;
 const GROUND: Solid = { min: [-50, -0.2, -50], max: [50, 0, 50] };
@@ -52,9 +52,7 @@ const mean = (values) => values.reduce((a, b) => a + b) / values.length;
 function traced(view: object): number {
   const next = random(1);
   function lightFrom(hit, bounces: number): number {
-    const y = 2 * next() - 1, angle = 2 * Math.PI * next(), ring = Math.sqrt(1 - y * y);
-    const way = vec3.normalize([], vec3.add([], hit.normal, [ring * Math.cos(angle), y, ring * Math.sin(angle)]));
-    const further = hitOf(TOWN, vec3.scaleAndAdd([], hit.point, hit.normal, 1e-4), way);
+    const further = bounceFrom(TOWN, hit, next);
     return ALBEDO * (further ? bounces && lightFrom(further, bounces - 1) : 1);
   }
   const hits = hitsOf(TOWN, new pg.Camera({ fov: 70, near: 0.05, ...view }), [SIDE, SIDE]).filter(Boolean);

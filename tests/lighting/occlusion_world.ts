@@ -91,6 +91,17 @@ export function hitOf(solids: readonly Solid[], from: vec3, way: vec3): { point:
   return { point, normal: normalOf(solids[distances.indexOf(nearest)], point) };
 }
 
+/** The first surface in a random direction from another, distributed by the cosine. */
+export function bounceFrom(
+  solids: readonly Solid[],
+  { point, normal }: { point: vec3; normal: vec3 },
+  next: () => number,
+) {
+  const y = 2 * next() - 1, angle = 2 * Math.PI * next(), ring = Math.sqrt(1 - y * y);
+  const way = vec3.normalize([], vec3.add([], normal, [ring * Math.cos(angle), y, ring * Math.sin(angle)]));
+  return hitOf(solids, vec3.scaleAndAdd([], point, normal, 1e-4), way);
+}
+
 /** What each pixel shows, row by row. */
 export function hitsOf(solids: readonly Solid[], camera: Camera, size: [number, number]) {
   const [width, height] = size;
