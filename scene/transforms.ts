@@ -23,22 +23,6 @@ export function grown<T extends Float64Array | Float32Array | Uint32Array | Uint
   return longer;
 }
 
-/** The world transform that is being worked out, in doubles: three rows of four. */
-const matrix = /* @__PURE__ */ new Float64Array(WORLD);
-
-/** Multiplies `matrix` from the left. */
-function prepend(parent: Float64Array): void {
-  for (let column = 0; column < 4; column++) {
-    const x = matrix[column];
-    const y = matrix[4 + column];
-    const z = matrix[8 + column];
-    const w = column === 3 ? 1 : 0;
-    matrix[column] = parent[0] * x + parent[1] * y + parent[2] * z + parent[3] * w;
-    matrix[4 + column] = parent[4] * x + parent[5] * y + parent[6] * z + parent[7] * w;
-    matrix[8 + column] = parent[8] * x + parent[9] * y + parent[10] * z + parent[11] * w;
-  }
-}
-
 /** What children need of their parent's world transform. */
 export interface ParentFrame {
   readonly matrix: Float64Array;
@@ -123,7 +107,8 @@ export class Transforms {
 
   /**
    * Works out a slot's world transform and sphere, under `parent` if it has one, and fills `own` if it has children.
-   * Returns whether its own scale mirrors it. This runs for every moving object in every frame, so it is written out.
+   * Returns whether its own scale mirrors it. This runs for every moving object in every frame, so it is written out:
+   * `l` is the local matrix and `m` the world's, by row and column.
    */
   compose(slot: number, revision: number, parent?: ParentFrame, own?: ParentFrame): boolean {
     const { local, world, spheres } = this;
@@ -136,46 +121,79 @@ export class Transforms {
     const sy = local[at + 8];
     const sz = local[at + 9];
     const k = 2 / (x * x + y * y + z * z + w * w);
-    matrix[0] = (1 - k * (y * y + z * z)) * sx;
-    matrix[1] = k * (x * y - z * w) * sy;
-    matrix[2] = k * (x * z + y * w) * sz;
-    matrix[3] = local[at];
-    matrix[4] = k * (x * y + z * w) * sx;
-    matrix[5] = (1 - k * (x * x + z * z)) * sy;
-    matrix[6] = k * (y * z - x * w) * sz;
-    matrix[7] = local[at + 1];
-    matrix[8] = k * (x * z - y * w) * sx;
-    matrix[9] = k * (y * z + x * w) * sy;
-    matrix[10] = (1 - k * (x * x + y * y)) * sz;
-    matrix[11] = local[at + 2];
+    const l00 = (1 - k * (y * y + z * z)) * sx;
+    const l01 = k * (x * y - z * w) * sy;
+    const l02 = k * (x * z + y * w) * sz;
+    const l03 = local[at];
+    const l10 = k * (x * y + z * w) * sx;
+    const l11 = (1 - k * (x * x + z * z)) * sy;
+    const l12 = k * (y * z - x * w) * sz;
+    const l13 = local[at + 1];
+    const l20 = k * (x * z - y * w) * sx;
+    const l21 = k * (y * z + x * w) * sy;
+    const l22 = (1 - k * (x * x + y * y)) * sz;
+    const l23 = local[at + 2];
 
-    let stretch = Math.max(Math.abs(sx), Math.abs(sy), Math.abs(sz));
-    if (parent) {
-      prepend(parent.matrix);
-      stretch *= parent.stretch;
-    }
+    const p = parent?.matrix;
+    const m00 = p ? p[0] * l00 + p[1] * l10 + p[2] * l20 : l00;
+    const m01 = p ? p[0] * l01 + p[1] * l11 + p[2] * l21 : l01;
+    const m02 = p ? p[0] * l02 + p[1] * l12 + p[2] * l22 : l02;
+    const m03 = p ? p[0] * l03 + p[1] * l13 + p[2] * l23 + p[3] : l03;
+    const m10 = p ? p[4] * l00 + p[5] * l10 + p[6] * l20 : l10;
+    const m11 = p ? p[4] * l01 + p[5] * l11 + p[6] * l21 : l11;
+    const m12 = p ? p[4] * l02 + p[5] * l12 + p[6] * l22 : l12;
+    const m13 = p ? p[4] * l03 + p[5] * l13 + p[6] * l23 + p[7] : l13;
+    const m20 = p ? p[8] * l00 + p[9] * l10 + p[10] * l20 : l20;
+    const m21 = p ? p[8] * l01 + p[9] * l11 + p[10] * l21 : l21;
+    const m22 = p ? p[8] * l02 + p[9] * l12 + p[10] * l22 : l22;
+    const m23 = p ? p[8] * l03 + p[9] * l13 + p[10] * l23 + p[11] : l23;
+    const stretch = Math.max(Math.abs(sx), Math.abs(sy), Math.abs(sz)) * (parent ? parent.stretch : 1);
+
+    const to = slot * WORLD;
+    world[to] = m00;
+    world[to + 1] = m01;
+    world[to + 2] = m02;
+    world[to + 3] = m03;
+    world[to + 4] = m10;
+    world[to + 5] = m11;
+    world[to + 6] = m12;
+    world[to + 7] = m13;
+    world[to + 8] = m20;
+    world[to + 9] = m21;
+    world[to + 10] = m22;
+    world[to + 11] = m23;
     if (own) {
-      for (let i = 0; i < WORLD; i++) own.matrix[i] = matrix[i];
+      const { matrix } = own;
+      matrix[0] = m00;
+      matrix[1] = m01;
+      matrix[2] = m02;
+      matrix[3] = m03;
+      matrix[4] = m10;
+      matrix[5] = m11;
+      matrix[6] = m12;
+      matrix[7] = m13;
+      matrix[8] = m20;
+      matrix[9] = m21;
+      matrix[10] = m22;
+      matrix[11] = m23;
       own.stretch = stretch;
     }
 
     const localSpheres = this.#localSpheres;
-    const cx = localSpheres[4 * slot];
-    const cy = localSpheres[4 * slot + 1];
-    const cz = localSpheres[4 * slot + 2];
-    for (let row = 0; row < 3; row++) {
-      const from = 4 * row;
-      const to = slot * WORLD + from;
-      world[to] = matrix[from];
-      world[to + 1] = matrix[from + 1];
-      world[to + 2] = matrix[from + 2];
-      world[to + 3] = matrix[from + 3];
-      spheres[4 * slot + row] = matrix[from] * cx + matrix[from + 1] * cy + matrix[from + 2] * cz + matrix[from + 3];
-    }
-    spheres[4 * slot + 3] = localSpheres[4 * slot + 3] * stretch;
+    const sphere = slot << 2;
+    const cx = localSpheres[sphere];
+    const cy = localSpheres[sphere + 1];
+    const cz = localSpheres[sphere + 2];
+    spheres[sphere] = m00 * cx + m01 * cy + m02 * cz + m03;
+    spheres[sphere + 1] = m10 * cx + m11 * cy + m12 * cz + m13;
+    spheres[sphere + 2] = m20 * cx + m21 * cy + m22 * cz + m23;
+    spheres[sphere + 3] = localSpheres[sphere + 3] * stretch;
 
-    const isFar = Math.abs(matrix[3]) > NEAR || Math.abs(matrix[7]) > NEAR || Math.abs(matrix[11]) > NEAR;
-    if (isFar || this.hasRemainders) this.#noteRemainder(slot, revision);
+    if (this.hasRemainders || Math.abs(m03) > NEAR || Math.abs(m13) > NEAR || Math.abs(m23) > NEAR) {
+      this.#noteRemainder(slot, 0, m03, revision);
+      this.#noteRemainder(slot, 1, m13, revision);
+      this.#noteRemainder(slot, 2, m23, revision);
+    }
     if (this.collapsed.size) this.collapsed.delete(slot);
     this.stamps[slot] = revision;
     this.pageStamps[slot >> PAGE_SHIFT] = revision;
@@ -208,14 +226,11 @@ export class Transforms {
     this.spheres[4 * slot + 3] = this.#localSpheres[4 * slot + 3];
   }
 
-  #noteRemainder(slot: number, revision: number): void {
-    for (let row = 0; row < 3; row++) {
-      const position = matrix[4 * row + 3];
-      const remainder = Math.abs(position) > NEAR ? Math.fround(position - Math.fround(position)) : 0;
-      if (remainder === this.remainders[3 * slot + row]) continue;
-      this.remainders[3 * slot + row] = remainder;
-      this.remainderStamps[slot >> PAGE_SHIFT] = revision;
-      this.hasRemainders = true;
-    }
+  #noteRemainder(slot: number, axis: number, position: number, revision: number): void {
+    const remainder = Math.abs(position) > NEAR ? Math.fround(position - Math.fround(position)) : 0;
+    if (remainder === this.remainders[3 * slot + axis]) return;
+    this.remainders[3 * slot + axis] = remainder;
+    this.remainderStamps[slot >> PAGE_SHIFT] = revision;
+    this.hasRemainders = true;
   }
 }

@@ -45,10 +45,11 @@ export function appendInside(
   const { 12: dx, 13: dy, 14: dz, 15: dw, 16: ex, 17: ey, 18: ez, 19: ew } = planes;
   for (let i = 0; i < count; i++) {
     const slot = slots[i];
-    const x = spheres[4 * slot];
-    const y = spheres[4 * slot + 1];
-    const z = spheres[4 * slot + 2];
-    const least = -spheres[4 * slot + 3];
+    const at = slot << 2; // A product would be checked for overflow.
+    const x = spheres[at];
+    const y = spheres[at + 1];
+    const z = spheres[at + 2];
+    const least = -spheres[at + 3];
     const isInside = ax * x + ay * y + az * z + aw >= least && bx * x + by * y + bz * z + bw >= least &&
       cx * x + cy * y + cz * z + cw >= least && dx * x + dy * y + dz * z + dw >= least &&
       ex * x + ey * y + ez * z + ew >= least;
