@@ -13,6 +13,7 @@ import {
   compressedTexel,
   MOST_TEXELS,
   SAME_SIZE,
+  sampleForPixel,
   SHADE,
   STORED_TEXEL,
   WRITE_SHADE,
@@ -85,8 +86,21 @@ function toneMapPass(options: Required<Omit<ToneMapOptions, "exposure">>, exposu
     });
   }
 
+  function withoutAveraging(name: string): Pass {
+    return fullscreenPass(name, {
+      target,
+      include: [srgb],
+      bindings: { image: PLAIN_TEXTURE, nearest: { sampler: "nearest" }, params: { uniform: { exposure: "f32" } } },
+      values: { image: source.mip(0), params: () => ({ exposure: exposure() }) },
+      dependsOn: () => [],
+      source: sampleForPixel(source, target, curve),
+    });
+  }
+
   function inOnePass(name: string): Pass {
-    return readSource(name, target, haveOneSize(source, target) ? SAME_SIZE : BOX_FILTER, writeDisplay(target, curve));
+    const isSameSize = haveOneSize(source, target);
+    if (isSameSize && source.resource.samples === 1) return withoutAveraging(name);
+    return readSource(name, target, isSameSize ? SAME_SIZE : BOX_FILTER, writeDisplay(target, curve));
   }
 
   /** A box filter is separable, so that no loop need be longer than a side of the source. */

@@ -22,14 +22,18 @@ fn add(sum: Shade, part: Shade, weight: f32) -> Shade {
   return Shade(sum.light + part.light * weight, sum.alpha + part.alpha * weight);
 }`;
 
-/** `fn texel(at) -> Shade`: the mean of the compressed samples of one texel of `image`. */
-export function compressedTexel({ resource }: Texture, curve: Curve): string {
+/** `fn compressed(stored) -> Sample`, for one sample of `image`. */
+function compressedSample({ resource }: Texture, curve: Curve): string {
   const straight = resource.data !== undefined && !resource.data.premultiplied;
-  const samples = Array.from(
-    { length: resource.samples },
-    (_, i) => `mean = add(mean, shade(textureLoad(image, at, ${i})), 1.0 / ${resource.samples});`,
-  );
   return /* wgsl */ `
+struct Sample {
+  // A display's light, not premultiplied.
+  color: vec3f,
+  share: f32,
+  alpha: f32,
+  isEmpty: bool,
+}
+
 fn compress(c: vec3f) -> vec3f { ${TONE_CURVES[curve].compress} }
 
 // By its bits, as a GPU may take it that no float is NaN or infinite. Those of NaN and of negatives lie past infinity's.
@@ -38,19 +42,31 @@ fn finite(value: vec4f) -> vec4f {
   return bitcast<vec4f>(select(min(bits, vec4u(0x7e000000)), vec4u(), bits > vec4u(0x7f800000)));
 }
 
-fn shade(stored: vec4f) -> Shade {
+fn compressed(stored: vec4f) -> Sample {
   let value = finite(stored);
   let alpha = min(value.a, 1);
   let light = ${straight ? "value.rgb * alpha" : "value.rgb"};
   // Light with no alpha, as additive blending leaves it, has nothing to be divided by: it fills its sample.
-  let share = select(alpha, 1, alpha == 0 && any(light > vec3f()));
+  let share = select(alpha, 1, value.a == 0);
   let gain = min(params.exposure / max(share, 1e-20), 1e30);
-  return Shade(vec4f(compress(min(light * gain, vec3f(1e6))), 1) * share, alpha);
+  return Sample(compress(min(light * gain, vec3f(1e6))), share, alpha, alpha == 0 && all(light == vec3f()));
+}`;
 }
+
+/** `fn texel(at) -> Shade`: the mean of the compressed samples of one texel of `image`. */
+export function compressedTexel(source: Texture, curve: Curve): string {
+  const { samples } = source.resource;
+  const sums = Array.from(
+    { length: samples },
+    (_, i) => `mean = add(mean, shade(compressed(textureLoad(image, at, ${i}))), 1.0 / ${samples});`,
+  );
+  return /* wgsl */ `${compressedSample(source, curve)}
+
+fn shade(one: Sample) -> Shade { return Shade(vec4f(one.color, 1) * select(one.share, 0, one.isEmpty), one.alpha); }
 
 fn texel(at: vec2u) -> Shade {
   var mean = Shade();
-  ${samples.join("\n  ")}
+  ${sums.join("\n  ")}
   return mean;
 }`;
 }
@@ -99,16 +115,37 @@ struct Stored { @location(0) light: vec4f, @location(1) alpha: f32 }
   return Stored(mean.light, mean.alpha);
 }`;
 
-/** The fragment stage that encodes a mean for a display, and premultiplies it as blending into `target` would. */
-export function writeDisplay(target: Texture, curve: Curve): string {
+/** `fn displayed(light, share, alpha)`: encodes light for a display, and premultiplies it as blending into `target` would. */
+function displayed(target: Texture, curve: Curve): string {
   return /* wgsl */ `
 fn encode(c: vec3f) -> vec3f { ${TONE_CURVES[curve].encode} }
 
+fn displayed(light: vec3f, share: f32, alpha: f32) -> vec4f {
+  let encoded = encode(saturate(light));
+  let color = ${target.format.endsWith("-srgb") ? "srgb_decode(encoded)" : "encoded"} * share;
+  // A file or a canvas can show no more colour than alpha, so additive light gets the least alpha that holds it.
+  return vec4f(color, max(max(alpha, color.r), max(color.g, color.b)));
+}`;
+}
+
+/** The fragment stage that shows a mean. */
+export function writeDisplay(target: Texture, curve: Curve): string {
+  return /* wgsl */ `${displayed(target, curve)}
+
 @fragment fn main(in: Pixel) -> @location(0) vec4f {
   let mean = resample(vec2u(in.position.xy));
-  let encoded = encode(saturate(mean.light.rgb * (1 / max(mean.light.a, 1e-20))));
-  let color = ${target.format.endsWith("-srgb") ? "srgb_decode(encoded)" : "encoded"} * mean.light.a;
-  // A file or a canvas can show no more colour than alpha, so additive light gets the least alpha that holds it.
-  return vec4f(color, max(mean.alpha, max(color.r, max(color.g, color.b))));
+  return displayed(mean.light.rgb * (1 / max(mean.light.a, 1e-20)), mean.light.a, mean.alpha);
+}`;
+}
+
+/** A whole tone map for a source that has one sample for each pixel, and so nothing to average. */
+export function sampleForPixel(source: Texture, target: Texture, curve: Curve): string {
+  return /* wgsl */ `${compressedSample(source, curve)}
+${displayed(target, curve)}
+
+@fragment fn main(in: Pixel) -> @location(0) vec4f {
+  // Unlike a load, this takes no check of its bounds.
+  let one = compressed(textureSampleLevel(image, nearest, in.uv, 0));
+  return displayed(one.color, one.share, one.alpha);
 }`;
 }

@@ -38,7 +38,15 @@ export function cubeToPanorama(options: CubeToPanoramaOptions): Pass {
   const source = sourceOf(options.source, use);
   const { texture: sky, clean, leftHanded } = source;
   if (sky.dimension !== "cube") throw refusal(use, "the source is not a cube. Convert it with panoramaToCube().", sky);
-  const shader = skyShader({ shape: "cube", format: sky.format, clean, footprint: "panorama", underneath: false });
+  const ceiling = ceilingOf(target.format);
+  const shader = skyShader({
+    shape: "cube",
+    format: sky.format,
+    clean,
+    ceiling,
+    footprint: "panorama",
+    underneath: false,
+  });
   return renderPass(name, {
     reads: { sky },
     color: [{ target, clear: [0, 0, 0, 0] }],
@@ -51,7 +59,6 @@ export function cubeToPanorama(options: CubeToPanoramaOptions): Pass {
         pixel: [1 / width, 1 / height] as const,
         far: 0,
         gain: gainOf(source, 1),
-        ceiling: ceilingOf(target.format),
         taps: latticeSize((2 * Math.PI / width) * (Math.PI / height) * texelsInRadian ** 2),
         spacing: 0,
       };

@@ -22,6 +22,8 @@ export interface SkyView extends Taps {
   readonly reversedDepth?: boolean;
   /** Whether it shows through what the target holds, by the target's alpha. */
   readonly underneath?: boolean;
+  /** Set if the sky has been found to hold no NaN, infinite or negative value now. */
+  readonly clean?: boolean;
 }
 
 /** Left, top, width and height, in pixels. */
@@ -119,9 +121,10 @@ function around([x, y, width, height]: Rectangle, [right, bottom]: Size): Rectan
 
 /** The draws for a view: with more taps at a panorama's poles and in the bright spots. */
 export function skyDraws(context: RenderContext, source: Source, view: SkyView): SkyDraw[] {
-  const { targets } = context;
+  const ceiling = ceilingOf(context.targets.colors[0]);
   const [left, top, ...size] = view.viewport ?? [0, 0, ...context.size] as const;
-  const { texture: sky, clean } = source;
+  const sky = source.texture;
+  const clean = source.clean || !!view.clean;
   const shape = sky.dimension as "2d" | "cube";
   const rays = raysIntoSky(view, source.leftHanded);
   const pixel = pixelAngle(rays, size);
@@ -130,7 +133,6 @@ export function skyDraws(context: RenderContext, source: Source, view: SkyView):
     pixel: [2 / size[0], 2 / size[1]] as const,
     far: view.reversedDepth ? 0 : 1,
     gain: gainOf(source, view.intensity),
-    ceiling: ceilingOf(targets.colors[0]),
     spacing: Math.min(view.spacing, 1e9),
   };
   const draw = (
@@ -138,7 +140,7 @@ export function skyDraws(context: RenderContext, source: Source, view: SkyView):
     taps: number,
     footprint: Footprint,
   ): SkyDraw => ({
-    shader: skyShader({ shape, format: sky.format, clean, footprint, underneath: !!view.underneath }),
+    shader: skyShader({ shape, format: sky.format, clean, ceiling, footprint, underneath: !!view.underneath }),
     values: fixedValues({ sky, view: { ...uniform, taps } }),
     rectangle: [left + x, top + y, width, height],
   });
@@ -168,11 +170,15 @@ export function skyDraws(context: RenderContext, source: Source, view: SkyView):
   return view.underneath ? draws.reverse() : draws;
 }
 
-/** The shaders that `skyDraws` may come to choose as a camera turns and zooms. */
-export function everySkyShader({ texture: sky, clean }: Source, underneath: boolean): ShaderInfo[] {
-  const shape = sky.dimension as "2d" | "cube";
+/** The shaders that `skyDraws` may come to choose as a camera turns and zooms, and as the sky is updated. */
+export function everySkyShader({ targets, underneath }: RenderContext, source: Source): ShaderInfo[] {
+  const { format, dimension } = source.texture;
+  const shape = dimension as "2d" | "cube";
+  const ceiling = ceilingOf(targets.colors[0]);
   const footprints: Footprint[] = shape === "cube" ? ["tap", "grid"] : ["tap", "grid", "cell", "parallelogram"];
-  return footprints.map((footprint) => skyShader({ shape, format: sky.format, clean, footprint, underneath }));
+  return (source.isCleanNow ? [false, true] : [source.clean]).flatMap((clean) =>
+    footprints.map((footprint) => skyShader({ shape, format, clean, ceiling, footprint, underneath }))
+  );
 }
 
 /** Records the draws. */

@@ -13,7 +13,7 @@ import { findOverflow, pour } from "./overflow.ts";
 import { copyPacked, pack, packedFormat } from "./pack.ts";
 import { findSlivers, widen } from "./poles.ts";
 import { findSpots, type Spot } from "./spots.ts";
-import { MOST_STORED, quantile, type Survey, survey } from "./survey.ts";
+import { areCleanHalves, MOST_STORED, quantile, type Survey, survey, wordsOf } from "./survey.ts";
 
 /** What is known of the texels in a sky's texture. It is another object whenever they change. */
 export interface Contents {
@@ -75,6 +75,8 @@ function scaleFor(found: Survey, limit: number): number {
 
 /** An image of one format and size, and its textures. */
 export class SkyImage {
+  /** For `rgba16float`: whether it holds no NaN, infinite or negative value. */
+  readonly hasCleanHalves: () => boolean;
   /** Changes whenever the pixels do. */
   readonly #revision: () => unknown;
   /** The format and size that its textures were declared with, and the image's present pixels. */
@@ -95,6 +97,7 @@ export class SkyImage {
         return image.data;
       },
     };
+    this.hasCleanHalves = perRevision(revision, () => areCleanHalves(wordsOf(this.#pixels().data)));
     this.#surveyed = perRevision(revision, () => {
       const pixels = this.#pixels();
       const found = survey(pixels);

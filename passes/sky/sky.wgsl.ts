@@ -118,17 +118,19 @@ fn cell_light(d: vec3f, width: f32, most_taps: f32) -> vec3f {
 
 const SHARED = /* wgsl */ `
 override CLEAN = false;
+override CEILING = 65504.0;
 
 struct Ray {
   @builtin(position) position: vec4f,
-  @location(0) direction: vec3f,
-  // The gain and the ceiling, which a software GPU reads faster from here than from the uniform.
-  @location(1) @interpolate(flat) range: vec2f,
+  // Every w is 1, so there is no perspective to correct for.
+  @location(0) @interpolate(linear) direction: vec3f,
+  // A software GPU reads this faster from here than from the uniform.
+  @location(1) @interpolate(flat) gain: f32,
 }
 
 @vertex fn vertex(@builtin(vertex_index) i: u32) -> Ray {
   let corner = vec2f(f32(i & 1), f32(i >> 1)) * 4 - 1;
-  return Ray(vec4f(corner, view.far, 1), view.rays * vec3f(corner, 1), vec2f(view.gain, view.ceiling));
+  return Ray(vec4f(corner, view.far, 1), view.rays * vec3f(corner, 1), view.gain);
 }
 
 // NaN and negative values become 0, and infinity the largest half. It goes by bits, as WGSL may assume there are none.
@@ -143,7 +145,7 @@ fn next_in_grid(at: vec2f, columns: f32) -> vec2f {
   return select(vec2f(0, at.y + 1), vec2f(at.x + 1, at.y), at.x + 1 < columns);
 }
 
-fn shown(light: vec3f, in: Ray) -> vec4f { return vec4f(min(light * in.range.x, in.range.yyy), 1); }`;
+fn shown(light: vec3f, in: Ray) -> vec4f { return vec4f(min(light * in.gain, vec3f(CEILING)), 1); }`;
 
 const ONE_TAP = /* wgsl */ `
 @fragment fn fragment(in: Ray) -> @location(0) vec4f { return shown(light_along(in.direction), in); }`;
@@ -235,7 +237,7 @@ const PANORAMA = /* wgsl */ `
 const FRAGMENT = { tap: ONE_TAP, cell: ONE_CELL, grid: GRID, parallelogram: PARALLELOGRAM, panorama: PANORAMA };
 
 const VIEW = {
-  uniform: { rays: "mat3x3f", pixel: "vec2f", far: "f32", gain: "f32", ceiling: "f32", taps: "u32", spacing: "f32" },
+  uniform: { rays: "mat3x3f", pixel: "vec2f", far: "f32", gain: "f32", taps: "u32", spacing: "f32" },
 } as const;
 
 /** Draws a sky on the far plane. */
@@ -247,6 +249,8 @@ export interface SkyVariant {
   readonly format: GPUTextureFormat;
   /** Whether the texels need no check for NaN, infinite and negative values. */
   readonly clean: boolean;
+  /** The largest finite value of the target. */
+  readonly ceiling: number;
   /**
    * What a pixel is: one tap, one cell, a grid of at least `view.taps` cells a side, a parallelogram of texels, or
    * `view.taps` taps in a pixel of a panorama.
@@ -257,14 +261,14 @@ export interface SkyVariant {
 
 const UNDER: GPUBlendState = { color: { srcFactor: "one-minus-dst-alpha", dstFactor: "one" }, alpha: {} };
 
-function makeShader({ shape, format, clean, footprint, underneath }: SkyVariant): ShaderInfo {
+function makeShader({ shape, format, clean, ceiling, footprint, underneath }: SkyVariant): ShaderInfo {
   const { filterable } = formatInfo(format);
   return shaderInfo({
     name: "sky",
     rasterizer: "cull-none",
     depth: "less-equal",
     blend: underneath ? UNDER : undefined,
-    constants: { CLEAN: clean },
+    constants: { CLEAN: clean, CEILING: ceiling },
     bindings: {
       view: VIEW,
       sky: { texture: shape, sample: filterable ? "float" : "unfilterable-float" },

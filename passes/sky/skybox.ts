@@ -52,7 +52,7 @@ export function skybox(options: SkyboxOptions): Pass {
       const { skyRays: rays, viewport, reversedDepth } = view;
       const { underneath } = context;
       if (context.preparing) {
-        for (const shader of everySkyShader(reader.source, underneath)) context.use(shader, {}, view);
+        for (const shader of everySkyShader(context, reader.source)) context.use(shader, {}, view);
         return;
       }
       const rotation = now(options.rotation ?? 0);
@@ -63,7 +63,8 @@ export function skybox(options: SkyboxOptions): Pass {
         last.view.intensity === intensity && last.view.underneath === underneath && last.contents === contents;
       if (!isSame) {
         const taps = viewTaps(context, source, { rays, size: [viewport[2], viewport[3]] });
-        const skyView = { rays, viewport, reversedDepth, underneath, rotation, intensity, ...taps };
+        const clean = source.isCleanNow?.();
+        const skyView = { rays, viewport, reversedDepth, underneath, clean, rotation, intensity, ...taps };
         last = { view: skyView, contents, draws: skyDraws(context, source, skyView) };
       }
       context.allowReplay();

@@ -18,6 +18,8 @@ export interface Source {
   readonly leftHanded: boolean;
   /** Whether it is known to hold no NaN, infinite or negative value. */
   readonly clean: boolean;
+  /** Set where that has to be found out, once for each revision. It pays for a sky that is drawn in every frame. */
+  readonly isCleanNow?: () => boolean;
   /** What it holds in this frame. */
   contents(): Contents;
   /** Set where an intensity that changes decides which texture holds it. It gives the one for this frame. */
@@ -80,7 +82,9 @@ function fromImage(image: TextureData, use: SkyUse, own?: Texture): Source {
   if (!images.get(key)?.fits(image)) images.set(key, new SkyImage(image, revision));
   const skyImage = images.get(key)!;
   const packed = !!packedFormat(image.format);
-  const traits = { clean: packed || isClean(image.format), leftHanded: !!image.leftHanded };
+  const clean = packed || isClean(image.format);
+  const isCleanNow = !clean && image.format === "rgba16float" ? skyImage.hasCleanHalves : undefined;
+  const traits = { clean, isCleanNow, leftHanded: !!image.leftHanded };
   const withLimit = (limit: number): Source => ({ ...skyImage.upload(limit, own), ...traits });
   const usual = withLimit(limitOf(use));
   const { intensity } = use;

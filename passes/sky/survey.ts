@@ -102,6 +102,14 @@ export function wordsOf({ buffer, byteOffset, byteLength }: ArrayBufferView): In
     : new Int32Array(buffer, byteOffset, byteLength / 4);
 }
 
+/** Whether no half float among some words is NaN, infinite or negative. */
+export function areCleanHalves(words: Int32Array): boolean {
+  let flags = 0;
+  // Adding 1 to an exponent of all ones carries into the sign.
+  for (let i = 0; i < words.length; i++) flags |= words[i] | (words[i] & 0x7c007c00) + 0x04000400;
+  return (flags & 0x80008000) === 0;
+}
+
 /** Where a tile starts: its layer, and its top left texel. */
 export function tileOrigin({ width, height }: TextureData, tile: number): { layer: number; x: number; y: number } {
   const columns = Math.ceil(width / TILE);
