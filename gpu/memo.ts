@@ -16,12 +16,12 @@ export function cached<K, V>(
 const ids = new WeakMap<object, number>();
 let count = 0;
 
+function nextId(): number {
+  count++;
+  return count;
+}
+
 /** A number that stands for an object in a string key. */
 export function idOf(object: object): number {
-  const known = ids.get(object);
-  if (known !== undefined) return known;
-  const id = count;
-  count++;
-  ids.set(object, id);
-  return id;
+  return cached(ids, object, nextId);
 }

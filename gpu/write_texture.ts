@@ -2,7 +2,7 @@ import { formatInfo, layerLayout, layersAt, mipSide } from "./formats.ts";
 import type { TextureData } from "./texture_data.ts";
 
 /** The most that one transfer carries, since each is staged in a buffer. */
-export const BAND_BYTES = /* @__PURE__ */ (() => 64 << 20)();
+export const BAND_BYTES = 67_108_864; // 64 MiB
 
 /** Uploads every mip and layer of an image to a texture of its size and format. */
 export function writeTexture(queue: GPUQueue, texture: GPUTexture, { data, mips = [] }: TextureData): void {

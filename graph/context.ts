@@ -54,9 +54,10 @@ export interface PassContext {
   runAgain(): void;
   /**
    * Promises that this run does nothing but record commands, which follow from the pass's `dependsOn` alone. When the pass
-   * next has to run with that unchanged, the graph may replay them and not call `run`. It asks `isStillGood` first.
+   * next has to run with that unchanged, the graph may replay them and not call `run`. An `isStillGood` decides in place
+   * of that comparison. It gets what `dependsOn` gave for this run, and what it gives now.
    */
-  allowReplay(isStillGood?: () => boolean): void;
+  allowReplay(isStillGood?: (before: readonly unknown[], now: readonly unknown[]) => boolean): void;
   /**
    * Sets the pipeline for `shader` and binds `values`. Each call keeps its own uniforms, so call it again between
    * draws to change them. Pass the camera as `view`, and the shader follows its winding and depth direction.
@@ -89,7 +90,10 @@ export interface PassContext {
 }
 
 /** What the `run` of an `encoderPass` or an `externalPass` can ask of the graph. */
-export type EncoderContext = Pick<PassContext, "device" | "frame" | "stillFrames" | "extent" | "buffer" | "state">;
+export type EncoderContext = Pick<
+  PassContext,
+  "device" | "frame" | "stillFrames" | "allowReplay" | "extent" | "buffer" | "state"
+>;
 
 /** What a render pass's `run` can ask of the graph. */
 export interface RenderContext extends PassContext {

@@ -40,6 +40,9 @@ export interface CameraOptions {
 /** A projection matrix, column-major, or a function that gives one for a viewport's width over its height. */
 export type Projection = ArrayLike<number> | ((aspect: number) => ArrayLike<number>);
 
+/** For so many sizes, a camera gives the same view until it changes. */
+const VIEWS_KEPT = 4;
+
 const WHOLE_TARGET = [0, 0, 1, 1];
 const NO_JITTER = [0, 0];
 
@@ -122,7 +125,8 @@ export class Camera {
   #excluded: readonly object[] = [];
   #revision = 0;
   #matrices: { aspect: number; value: CameraMatrices } | undefined;
-  #view: { width: number; height: number; value: View } | undefined;
+  /** The latest first. */
+  #views: { width: number; height: number; value: View }[] = [];
 
   /** Makes a camera. */
   constructor(options: CameraOptions = {}) {
@@ -161,14 +165,18 @@ export class Camera {
   /** All that a pass needs to draw with it on a target of `size` pixels, such as `context.size`. */
   view(size: readonly [width: number, height: number]): View {
     this.#noteChanges();
-    if (this.#view?.width !== size[0] || this.#view.height !== size[1]) {
-      const viewport = this.#viewportOn(size);
-      const [x, y] = numbers(this.jitter ?? NO_JITTER, 2);
-      const jitter = [2 * x / viewport[2], -2 * y / viewport[3]];
-      const value = viewOf(this.#optics(viewport[2] / viewport[3]), viewport, jitter);
-      this.#view = { width: size[0], height: size[1], value };
+    const width = size[0];
+    const height = size[1];
+    const views = this.#views;
+    for (let i = 0; i < views.length; i++) {
+      if (views[i].width === width && views[i].height === height) return views[i].value;
     }
-    return this.#view.value;
+    const viewport = this.#viewportOn(size);
+    const [x, y] = numbers(this.jitter ?? NO_JITTER, 2);
+    const jitter = [2 * x / viewport[2], -2 * y / viewport[3]];
+    const value = viewOf(this.#optics(viewport[2] / viewport[3]), viewport, jitter);
+    this.#views = [{ width, height, value }, ...views].slice(0, VIEWS_KEPT);
+    return value;
   }
 
   /** Every pass asks in every frame, so this makes no garbage. */
@@ -197,7 +205,7 @@ export class Camera {
     this.#lens = { fov, near, far, height, present };
     this.#excluded = [...exclude];
     this.#matrices = undefined;
-    this.#view = undefined;
+    this.#views = [];
     this.#revision++;
   }
 

@@ -21,9 +21,7 @@ export const BUFFER_USAGE = {
 /** The names of some usage flags. */
 export function usageNames({ format }: Shape, usage: number): string[] {
   const flags: Record<string, number> = format ? TEXTURE_USAGE : BUFFER_USAGE;
-  const names = [];
-  for (const name in flags) if (usage & flags[name]) names.push(name);
-  return names;
+  return Object.keys(flags).filter((name) => usage & flags[name]);
 }
 
 /** Whether WebGPU can copy a texture to a buffer. If not, it has to go through a shader to be read back. */

@@ -10,7 +10,7 @@ import { wholeExtent } from "../handles.ts";
 import type { KeptUniforms } from "../replay/kept_uniforms.ts";
 import { RecordedBindings } from "../replay/recorded_bindings.ts";
 import { Recording } from "../replay/recording.ts";
-import { Replay } from "../replay/replay.ts";
+import { Replay, type ReplayCheck } from "../replay/replay.ts";
 import type { ExternalPassOptions, RenderPassOptions } from "../pass_options.ts";
 import type { Buffer, Extent, Size, Texture } from "../resources.ts";
 import type { GpuObjects } from "../run/declared.ts";
@@ -172,10 +172,10 @@ export class Context extends Runner implements RenderContext {
     this.#replay = undefined;
   }
 
-  allowReplay(isStillGood?: () => boolean): void {
+  allowReplay(isStillGood?: ReplayCheck): void {
     const { services, keptUniforms } = this.#shared;
     const { kind } = this.#task;
-    if (!this.mayReplay || !this.#pass || (kind !== "render" && kind !== "compute")) return;
+    if (!this.mayReplay || !this.#pass || kind === "external") return;
     // These stand around each call of `run`, or give it other memory from frame to frame.
     if (this.#round || this.scaled || this.queries || services.observer) return;
     this.#replay ??= new Replay(this.#task, this.#graphSize, keptUniforms);
@@ -301,16 +301,15 @@ export class Context extends Runner implements RenderContext {
 
   upload(data: ArrayBufferView): { buffer: GPUBuffer; offset: number } {
     if (!this.#pass) throw cannot("upload outside the pass's run function.");
-    this.preventReplay();
-    if (data.byteLength > this.#shared.maxBufferSize) {
+    const bytes = data.byteLength;
+    if (this.#recording) this.preventReplay();
+    if (bytes > this.#shared.maxBufferSize) {
       const why = `that is past the device's maxBufferSize, ${this.#shared.maxBufferSize}. Split the data.`;
-      throw cannot(`upload ${data.byteLength} bytes: ${why}`, undefined, "limit");
+      throw cannot(`upload ${bytes} bytes: ${why}`, undefined, "limit");
     }
-    const { buffer, words, offset } = (this.#diversion ?? this.#round ?? this.#shared.services).arena.take(
-      data.byteLength,
-    );
+    const { buffer, words, offset } = (this.#diversion ?? this.#round ?? this.#shared.services).arena.take(bytes);
     if (data instanceof Uint32Array) words.u.set(data, offset / 4);
-    else new Uint8Array(words.u.buffer).set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength), offset);
+    else new Uint8Array(words.u.buffer).set(new Uint8Array(data.buffer, data.byteOffset, bytes), offset);
     return { buffer, offset };
   }
 

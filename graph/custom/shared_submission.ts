@@ -13,9 +13,10 @@ const submitCounts = new WeakMap<GPUQueue, SubmitCount>();
 function countSubmits(queue: GPUQueue): SubmitCount {
   const submits = { count: 0 };
   const own = Object.hasOwn(queue, "submit") ? queue.submit : undefined;
+  const prototype = Object.getPrototypeOf(queue);
   queue.submit = (commands) => {
     submits.count++;
-    return (own ?? Object.getPrototypeOf(queue).submit).call(queue, commands);
+    return (own ?? prototype.submit).call(queue, commands);
   };
   return submits;
 }

@@ -23,8 +23,10 @@ export interface RecordedUniform {
 
 /** A pass may give the same list to many calls, and change it between them. */
 function snapshot(arg: unknown): unknown {
-  if (Array.isArray(arg) || arg instanceof Uint32Array) return arg.slice();
-  return arg?.constructor === Object ? { ...arg } : arg;
+  if (arg instanceof Uint32Array) return arg.slice();
+  if (Array.isArray(arg)) return arg.map(snapshot);
+  if (arg?.constructor !== Object) return arg;
+  return Object.fromEntries(Object.entries(arg).map(([key, value]) => [key, snapshot(value)]));
 }
 
 /** One run of a pass. */
@@ -55,7 +57,10 @@ export class Recording {
   /** Makes a call on the encoder, and notes it. It keeps `args` themselves, so later changes to them reach a replay. */
   call(method: string, args: readonly unknown[]): unknown {
     if (this.#isNoting) this.#commands.push({ method, args, live: undefined });
-    return Reflect.apply(this.#encoder[method], this.#encoder, args);
+    const result = Reflect.apply(this.#encoder[method], this.#encoder, args);
+    // It has begun a GPU pass, whose own commands are not seen here.
+    if (result !== undefined) this.isIncomplete = true;
+    return result;
   }
 
   /** Calls a function now, and at this place in each replay. */

@@ -11,17 +11,20 @@ import type { Size } from "../resources.ts";
 import type { KeptUniforms } from "./kept_uniforms.ts";
 import type { Recording } from "./recording.ts";
 
+/** Says whether the commands that a pass made for one answer of its `dependsOn` will do for another. */
+export type ReplayCheck = (before: readonly unknown[], now: readonly unknown[]) => boolean;
+
 /** Knows whether one pass, on one plan's memory, is about to repeat its last run. */
 export class Replay {
   readonly #task: Task;
   readonly #graphSize: Size;
   readonly #keptUniforms: KeptUniforms;
-  /** What the pass depended on in its latest run. The same array for as long as it holds the same. */
+  /** What the pass depended on in its latest run. */
   #values: readonly unknown[] | undefined;
   #recording: Recording | undefined;
-  #isAllowed = false;
-  #isStillGood: (() => boolean) | undefined;
-  /** Set if a run on those values could not be recorded whole. */
+  /** Set if that run allowed a replay. */
+  #isStillGood: ReplayCheck | undefined;
+  /** Set if those commands could not be recorded whole. */
   #isRefused = false;
 
   constructor(task: Task, graphSize: Size, keptUniforms: KeptUniforms) {
@@ -31,8 +34,7 @@ export class Replay {
   }
 
   /** Takes the promise of the run under way. */
-  allow(isStillGood: (() => boolean) | undefined): void {
-    this.#isAllowed = true;
+  allow(isStillGood: ReplayCheck = sameValues): void {
     this.#isStillGood = isStillGood;
   }
 
@@ -42,32 +44,26 @@ export class Replay {
    */
   attempt(encoder: object, polled: { readonly values: readonly unknown[] } | undefined): "done" | "record" | "run" {
     try {
-      const values = polled ? polled.values : this.#ask();
-      const isSame = values !== undefined && values === this.#values;
-      const isRepeat = isSame && this.#isAllowed && !this.#isRefused && (!this.#isStillGood || this.#isStillGood());
+      const values = polled ? polled.values : this.#task.listed?.pass.dependsOn?.(this.#graphSize);
+      const before = this.#values;
+      const isRepeat = !!(before && values && this.#isStillGood?.(before, values));
       if (isRepeat && this.#recording) {
         this.#recording.replay(encoder);
         return "done";
       }
-      this.#values = values;
-      this.#isRefused &&= isSame;
+      this.#values = Array.isArray(values) ? values.slice() : undefined;
+      this.#isRefused &&= isRepeat;
       this.forget();
-      return isRepeat ? "record" : "run";
+      return isRepeat && !this.#isRefused ? "record" : "run";
     } catch (error) {
       throw blame(this.#task.name, error);
     }
   }
 
-  #ask(): readonly unknown[] | undefined {
-    const values = this.#task.listed?.pass.dependsOn?.(this.#graphSize);
-    if (!Array.isArray(values)) return undefined;
-    return this.#values && sameValues(values, this.#values) ? this.#values : values.slice();
-  }
-
   /** Takes the recording of the run that has just ended. */
   keep(recording: Recording): void {
     this.#isRefused = recording.isIncomplete;
-    if (this.#isRefused || !this.#isAllowed) return;
+    if (this.#isRefused || !this.#isStillGood) return;
     this.#recording = recording;
     this.#keptUniforms.add(recording);
   }
@@ -76,6 +72,6 @@ export class Replay {
   forget(): void {
     if (this.#recording) this.#keptUniforms.delete(this.#recording);
     this.#recording = undefined;
-    this.#isAllowed = false;
+    this.#isStillGood = undefined;
   }
 }

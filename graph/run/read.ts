@@ -65,7 +65,7 @@ function drawDepth({ device, encoder, objects, owner }: Reading, memory: Memory,
   const format = depth ? "r32float" : "r8uint";
   const size = [mipSide(width, range.mip), mipSide(height, range.mip)];
   const usage = TEXTURE_USAGE.attachment | TEXTURE_USAGE["copy-src"];
-  const texture = owner.adopt(device.createTexture({ label: "readback", size, format, usage }), destroy);
+  const texture = owner.adopt(device.createTexture({ size, format, usage }), destroy);
 
   const shader = {
     include: [fullscreenVertex],

@@ -1,6 +1,6 @@
 import type { CompiledGraph } from "../compile/compile.ts";
 import type { Step } from "../compile/merge.ts";
-import type { Access, CellState, Node } from "../compile/model.ts";
+import { type Access, type CellState, isAttachment, type Node } from "../compile/model.ts";
 import { clearCells, copy, passDescriptor, saveOrRestore } from "./commands.ts";
 import { alternates, type PlanObjects } from "./objects.ts";
 import type { Runner } from "./runner.ts";
@@ -81,7 +81,11 @@ export function createRecorder(services: Services, { compiled, objects, runnerOf
   function attach(): void {
     for (const step of steps) {
       if (step.descriptor && !step.varies) continue;
-      step.runners.forEach((runner, i) => runner.attach(step.nodes[i].task, objects, compiled.size));
+      step.nodes.forEach(({ task }, i) => {
+        // Commands and bind groups do not depend on what they draw into, such as a canvas's next texture.
+        if (step.descriptor && task.accesses.filter(varies).every(isAttachment)) return;
+        step.runners[i]?.attach(task, objects, compiled.size);
+      });
       step.descriptor = passDescriptor(objects, step.attachments);
       if (compiled.labels) step.descriptor.label = step.label;
     }

@@ -34,7 +34,8 @@ export function bufferTexels(name: string, source: Buffer, { width }: { readonly
     reads: { source },
     writes: { texels: { target: texels, overwrite: true } },
     dependsOn: () => [],
-    run(encoder, { source, texels }) {
+    run(encoder, { source, texels }, context) {
+      context.allowReplay();
       // Deno converts an array, or a field that it could do without, at a cost.
       encoder.copyBufferToTexture({ buffer: source, bytesPerRow }, { texture: texels.texture }, {
         width,

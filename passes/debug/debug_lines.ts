@@ -8,7 +8,7 @@ import type { View } from "../../scene/view.ts";
 import type { ShaderInfo } from "../../shaders/shader_info.ts";
 import { depthBias } from "./depth_bias.wgsl.ts";
 import type { Gap } from "./kept_segments.ts";
-import { Lifetime } from "./lifetime.ts";
+import { LastRun, Lifetime } from "./lifetime.ts";
 import { type LineBuffer, LineBuffers } from "./line_buffers.ts";
 import { biasUniforms, depthUniforms, lineUniforms } from "./line_view.ts";
 import { type LineShader, lineShader } from "./lines.wgsl.ts";
@@ -134,8 +134,12 @@ export function debugLines(options: DebugLinesOptions): Pass {
     afterFrame: () => lifetime.endFrame(),
     run(pass, _, context) {
       if (context.preparing) return useEveryShader(context);
-      const showsPerFrame = lifetime.shows(context);
-      const buffers = context.state(LineBuffers, lines).inFrame(context.frame);
+      const lastRun = context.state(LastRun, lifetime);
+      const onGpu = context.state(LineBuffers, lines);
+      let showsPerFrame = lifetime.shows(lastRun, context.frame);
+      const buffers = onGpu.inFrame(context.frame);
+      /** By kind: the revision of its buffer, if it is drawn. */
+      const drawn: number[] = [];
       const gaps = camera.exclude.length ? kept.gapsFor(camera.exclude) : undefined;
       const view = camera.view(context.size);
       if (camera.viewport) {
@@ -144,8 +148,8 @@ export function debugLines(options: DebugLinesOptions): Pass {
       }
       for (let kind = 0; kind < buffers.length; kind++) {
         const buffer = buffers[kind];
-        const count = showsPerFrame ? buffer.count : buffer.kept;
-        if (!count) continue;
+        if (!(showsPerFrame ? buffer.count : buffer.kept)) continue;
+        drawn[kind] = buffer.revision;
         const known = latest[kind];
         const isKnown = known?.view === view && known.packed === buffer.packed && known.mixed === buffer.mixed &&
           known.precise === buffer.precise;
@@ -155,8 +159,25 @@ export function debugLines(options: DebugLinesOptions): Pass {
         else if (!(kind & ON_TOP)) bindDepth(context);
         context.use(shader, values, view);
         buffer.bind(pass, { biased: !!bias });
-        drawAround(pass, { thin, count, gaps: gaps?.[kind] ?? NO_GAPS });
+        context.live((pass) => {
+          const count = showsPerFrame ? buffer.count : buffer.kept;
+          drawAround(pass, { thin, count, gaps: gaps?.[kind] ?? NO_GAPS });
+        });
       }
+      if (gaps) return;
+      // Under a still camera, other shapes of the same kinds take only an upload and other counts.
+      context.allowReplay((before, now) => {
+        if (now[0] !== before[0]) return false;
+        const { frame } = context;
+        showsPerFrame = lifetime.shows(lastRun, frame);
+        onGpu.inFrame(frame);
+        for (let kind = 0; kind < buffers.length; kind++) {
+          const { count, kept, revision } = buffers[kind];
+          const isDrawn = showsPerFrame ? count : kept;
+          if (drawn[kind] !== (isDrawn ? revision : undefined)) return false;
+        }
+        return true;
+      });
     },
   });
 }

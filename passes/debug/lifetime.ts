@@ -1,8 +1,7 @@
-import type { PassContext } from "../../graph/context.ts";
 import type { FrameSegments } from "./frame_segments.ts";
 
 /** What one pass did when it last ran in one graph. */
-class LastRun implements Disposable {
+export class LastRun implements Disposable {
   frame = -1;
   generation = -1;
   showed = false;
@@ -26,11 +25,9 @@ export class Lifetime {
     this.#segments = segments;
   }
 
-  /** Whether this run of the pass draws the per-frame shapes. */
-  shows(context: PassContext): boolean {
+  /** Whether the pass draws the per-frame shapes in a frame of the graph whose state `last` is. */
+  shows(last: LastRun, frame: number): boolean {
     const segments = this.#segments;
-    const last = context.state(LastRun, this);
-    const { frame } = context;
     if (last.frame === frame) return last.showed;
     // This graph has moved on, so the shapes are out of date for every graph.
     if (segments.closed && last.generation === segments.generation) segments.clear();

@@ -32,6 +32,8 @@ export class LineBuffer {
   /** The style of all of them, unless they are `mixed`. */
   packed = 0;
   mixed = false;
+  /** Counts the changes to its buffers and its style: to all that a draw goes by, but for the counts. */
+  revision = 0;
   readonly #device: GPUDevice;
   readonly #queue: GPUQueue;
   readonly #shrink = new ShrinkTimer();
@@ -62,6 +64,7 @@ export class LineBuffer {
   }
 
   #create(size: number): GPUBuffer {
+    this.revision++;
     const usage = GPUBufferUsage.VERTEX | GPUBufferUsage.COPY_DST;
     return this.#device.createBuffer({ label: "debug lines", size, usage });
   }
@@ -77,6 +80,7 @@ export class LineBuffer {
     this.styles = undefined;
     this.buffer = wanted ? this.#create(wanted * POINTS + 2 * SPARE) : undefined;
     this.#capacity = wanted;
+    this.revision++;
     this.#list = undefined;
   }
 
@@ -123,8 +127,11 @@ export class LineBuffer {
     this.kept = kept;
     this.count = count;
     if (!count) return;
-    this.packed = kept ? list.packed : perFrame.packed;
-    this.mixed = list.mixed || perFrame.mixed || (count > kept && perFrame.packed !== this.packed);
+    const packed = kept ? list.packed : perFrame.packed;
+    const mixed = list.mixed || perFrame.mixed || (count > kept && perFrame.packed !== packed);
+    if (packed !== this.packed || mixed !== this.mixed) this.revision++;
+    this.packed = packed;
+    this.mixed = mixed;
     // A new buffer is all zeros, which is right for every point that went up before it was needed.
     if (list.lows || perFrame.lows) this.lows ??= this.#create(this.buffer!.size);
 

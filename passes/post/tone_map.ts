@@ -1,8 +1,10 @@
 import { GraphError } from "../../gpu/error.ts";
 import { texture } from "../../graph/declare.ts";
-import { group, type Pass } from "../../graph/passes.ts";
+import { group, type Pass, renderPass } from "../../graph/passes.ts";
 import type { Size, Texture } from "../../graph/resources.ts";
 import { srgb } from "../../shaders/lib/color.wgsl.ts";
+import { fullscreenVertex } from "../../shaders/lib/fullscreen.wgsl.ts";
+import { shaderInfo } from "../../shaders/shader_info.ts";
 import { type Live, now } from "../live.ts";
 import type { Effect } from "./effect.ts";
 import { toneMapEffect } from "./effects/tone_map.ts";
@@ -87,13 +89,23 @@ function toneMapPass(options: Required<Omit<ToneMapOptions, "exposure">>, exposu
   }
 
   function withoutAveraging(name: string): Pass {
-    return fullscreenPass(name, {
-      target,
-      include: [srgb],
+    const image = source.mip(0);
+    const shader = shaderInfo({
+      name,
+      depth: "off",
+      include: [fullscreenVertex, srgb],
       bindings: { image: PLAIN_TEXTURE, nearest: { sampler: "nearest" }, params: { uniform: { exposure: "f32" } } },
-      values: { image: source.mip(0), params: () => ({ exposure: exposure() }) },
-      dependsOn: () => [],
       source: sampleForPixel(source, target, curve),
+    });
+    return renderPass(name, {
+      reads: { image },
+      color: [target],
+      dependsOn: () => [exposure()],
+      run(pass, _, context) {
+        context.allowReplay();
+        context.use(shader, { image, params: { exposure: exposure() } });
+        pass.draw(3);
+      },
     });
   }
 

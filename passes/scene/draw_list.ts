@@ -18,6 +18,8 @@ export class DrawList {
   slots: Uint32Array<ArrayBuffer> = new Uint32Array();
   count = 0;
   runs: readonly Run[] = [];
+  /** Set by the pass whenever it runs or is replayed, for whoever wants to know whether it has. */
+  isDrawn = false;
   #bulk: BulkCulling | undefined;
   /** What it was last filled from. A pass that has looked at what it sees then draws that without culling again. */
   #view: View | undefined;

@@ -75,10 +75,12 @@ export class DrawPlan {
   hasSorted = false;
   /** Whether any of its draws can do without back faces, as `solid_casters.ts` explains. */
   hasSolids = false;
-  /** Whether what it draws of one object may depend on others, which can be out of view. */
+  /** Whether what it draws may depend on objects that a culling does not find. */
   looksAtOthers = false;
   /** Whether objects that move change no more of its commands than which of them each draw takes. */
   isReplayable = false;
+  /** Whether it is worth a culling to find out which moves it can see. */
+  seesMoves = false;
   /** In the phase `"none"`: whether the others have any glass. What is hidden counts, so that showing it builds nothing. */
   hasGlass = false;
   readonly #optionsWatch = new ChangeWatch();
@@ -278,8 +280,9 @@ export class DrawPlan {
       this.draws.some(({ batch }) => hasUsersCode(batch));
     this.hasSorted = this.draws.some(({ sorted }) => sorted);
     this.hasSolids = this.draws.some(({ isSolid }) => isSolid);
-    this.looksAtOthers = this.setup.options.redrawFor === "in view" && this.#looksAtOthers();
     this.isReplayable = this.#isReplayable();
+    this.looksAtOthers = (this.isReplayable || this.setup.options.redrawFor === "in view") && this.#looksAtOthers();
+    this.seesMoves = this.isReplayable && !this.looksAtOthers && !scene.gpuTransforms;
     this.reads = this.#gatherReads();
     this.#latest = undefined;
   };
@@ -291,7 +294,9 @@ export class DrawPlan {
   }
 
   #looksAtOthers(): boolean {
-    const { draws, override, lighting, tables } = this;
+    const { draws, override, lighting, tables, setup } = this;
+    // The view's edges are not known until the frame's scale is.
+    if (setup.depth.resource.dynamicScale) return true;
     const programs = new Set([override.material?.program, ...draws.map(({ batch }) => batch.variant.program)]);
     const given = [...draws.flatMap(({ reads }) => reads), ...chainReads(lighting)];
     const isTable = ({ resource }: Handle) => tables.allResources.some((table) => table.resource === resource);

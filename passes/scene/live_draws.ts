@@ -16,11 +16,14 @@ interface CulledView {
   readonly list: DrawList;
 }
 
-/** Allows a replay for as long as the view has the draws that it has now. */
+/** Allows a replay for as long as only the moves differ, which `dependsOn` gives first, and the view has the same draws. */
 export function allowReplay({ context, view, list }: CulledView, plan: DrawPlan, cull: boolean): void {
   const recorded = list.runs;
-  context.allowReplay(() => {
+  context.allowReplay((before, now) => {
+    if (now.length !== before.length) return false;
+    for (let i = 1; i < now.length; i++) if (!Object.is(now[i], before[i])) return false;
     list.fill(plan, view, cull);
+    list.isDrawn = true;
     const { runs } = list;
     if (runs.length !== recorded.length) return false;
     for (let i = 0; i < runs.length; i++) if (runs[i].draw !== recorded[i].draw) return false;

@@ -5,33 +5,34 @@ import { type ColorTarget, type DepthTarget, type Pass, type Reads, renderPass }
 import type { Size, Texture } from "../../graph/resources.ts";
 import { isGraphResource } from "../../scene/graph_resource.ts";
 import { isGpuObject, isImage } from "../../scene/materials/values.ts";
-import type { View } from "../../scene/view.ts";
 import { now } from "../live.ts";
 import { DrawList } from "./draw_list.ts";
 import type { DrawPlan } from "./draw_plan.ts";
 import { addSettings } from "./environment.ts";
 import { addLightingValues } from "./lighting.ts";
+import { MovesInView } from "./moves_in_view.ts";
 import type { ScenePassSetup } from "./options.ts";
 import type { IndirectLists } from "./run.ts";
 import { SceneRecorder } from "./scene_recorder.ts";
-import { Sight } from "./sight.ts";
+import { firstView, Sight } from "./sight.ts";
 
 const TRANSPARENT = /* @__PURE__ */ Object.freeze([0, 0, 0, 0] as const);
 
-function firstView({ depth, options: { camera, views } }: ScenePassSetup, graphSize: Size): View {
-  const { width, height } = depth.extent(graphSize);
-  return now(views)?.[0] ?? camera.view([width, height]);
-}
-
-/** What a plan's draws look at, apart from the resources that they read. */
-function dependenciesOf(plan: DrawPlan, sight: Sight | undefined, size: Size): unknown[] {
+/** What a plan's draws look at, apart from the resources that they read. The first stands for the objects' moves. */
+function dependenciesOf(plan: DrawPlan, watch: Sight | MovesInView, size: Size): unknown[] {
   const { setup, tables, draws, override, environments, lighting, untracked } = plan;
   const { camera, views, values } = setup.options;
-  const list: unknown[] = [camera.revision, now(views), override.material, plan.usesLights && tables.lights.revision];
-  if (sight && !plan.looksAtOthers) list.push(sight.revision(size));
-  else if (sight || tables.scene.gpuTransforms) list.push(draws, tables.contents.revision, tables.imageRevision);
-  // A move runs the pass by changing the transforms that it reads.
-  else list.push(draws, tables.editRevision, tables.imageRevision, tables.contents.transforms.hasRemainders);
+  const cameraRevision = camera.revision;
+  const list: unknown[] = [
+    watch.revision(size, cameraRevision),
+    cameraRevision,
+    now(views),
+    override.material,
+    plan.usesLights && tables.lights.revision,
+  ];
+  if (watch instanceof MovesInView) {
+    list.push(draws, tables.editRevision, tables.imageRevision, tables.contents.transforms.hasRemainders);
+  } else if (plan.looksAtOthers) list.push(draws, tables.contents.revision, tables.imageRevision);
   if (lighting.length) addLightingValues(list, lighting, () => firstView(setup, size));
   // A new object differs from every other, and so makes the pass run.
   if (untracked) list.push({});
@@ -81,9 +82,10 @@ interface PlanPassOptions {
 export function planPass(name: string, plan: DrawPlan, { depth, indirect }: PlanPassOptions = {}): Pass {
   const { setup } = plan;
   const list = new DrawList();
-  const sight = setup.options.redrawFor === "in view" ? new Sight(plan, list) : undefined;
+  const isExact = setup.options.redrawFor === "in view";
+  const watch = isExact ? new Sight(plan, list) : new MovesInView(plan, indirect ? undefined : list);
   return renderPass(name, {
-    covers: sight ? plan.tables.allResources : [plan.tables.buffers.lights],
+    covers: isExact ? plan.tables.allResources : plan.tables.watchedResources,
     color: colorTargetsOf(setup),
     depth: depthTargetOf(setup, depth ?? setup.depth),
     writes: setup.writes,
@@ -93,7 +95,7 @@ export function planPass(name: string, plan: DrawPlan, { depth, indirect }: Plan
     settle: plan.hasVelocity ? { frames: 1 } : undefined,
     dependsOn(size) {
       plan.check();
-      return dependenciesOf(plan, sight, size);
+      return dependenciesOf(plan, watch, size);
     },
     run(pass, resources, context) {
       plan.check();

@@ -150,6 +150,7 @@ export class SceneRecorder implements PassState {
     if (context.preparing) return this.#useEveryShader(frame);
     const cull = optimize && !tables.scene.gpuTransforms;
     list.fill(plan, view, cull, indirect);
+    list.isDrawn = true;
     if (frame.isReplayable) allowReplay(frame, plan, cull);
     const hasRuns = list.runs.length > 0;
     const hasSameMeshes = !frame.last || this.#bindMotion(frame, frame.last);

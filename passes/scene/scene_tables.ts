@@ -58,6 +58,8 @@ export class SceneTables {
   readonly buffers: SceneBuffers;
   /** Those, and deformed vertices and texels as they come: all that changes with the scene's objects. */
   readonly allResources: Handle[] = [];
+  /** The lights, and all that changes when an object moves. */
+  readonly watchedResources: Handle[] = [];
   /** Counts the changes that can alter what is drawn with what: all but moves, numbers and uniforms. */
   structureRevision = 0;
   /** Counts those, and the edits to materials: all but moves. */
@@ -114,6 +116,7 @@ export class SceneTables {
       }),
     };
     this.allResources.push(...Object.values(this.buffers));
+    this.watchedResources.push(this.buffers.lights, this.buffers.transforms, this.buffers.objects);
   }
 
   /** Takes up all changes to objects, meshes and materials. */
@@ -168,6 +171,7 @@ export class SceneTables {
     for (const each of Object.values(texels ?? {})) {
       if (!this.allResources.includes(each)) this.allResources.push(each);
     }
+    if (texels && !this.watchedResources.includes(texels.transforms)) this.watchedResources.push(texels.transforms);
     return texels;
   }
 

@@ -8,7 +8,14 @@ import type { View } from "../../scene/view.ts";
 import { now } from "../live.ts";
 import type { DrawList } from "./draw_list.ts";
 import type { DrawPlan } from "./draw_plan.ts";
+import type { ScenePassSetup } from "./options.ts";
 import { seesFromOutside } from "./solid_casters.ts";
+
+/** The view that a pass draws, or the first of them. */
+export function firstView({ depth, options: { camera, views } }: ScenePassSetup, graphSize: Size): View {
+  const { width, height } = depth.extent(graphSize);
+  return now(views)?.[0] ?? camera.view([width, height]);
+}
 
 /** What one pass has in view. */
 export class Sight {
@@ -31,7 +38,8 @@ export class Sight {
 
   /** A number that changes when an object in view does, or comes or goes. */
   revision(graphSize: Size): number {
-    const { setup: { options, depth }, draws, tables } = this.#plan;
+    const { setup: { options, depth }, draws, tables, looksAtOthers } = this.#plan;
+    if (looksAtOthers) return 0;
     if (graphSize !== this.#sizes?.graph) {
       const { width, height } = depth.extent(graphSize);
       this.#sizes = { graph: graphSize, depth: [width, height] };

@@ -1,7 +1,7 @@
 import { assertEquals, assertThrows } from "@std/assert";
 import * as pg from "../../mod.ts";
 import { gpuTest } from "../../testing/mod.ts";
-import { add, color, red, reds, size } from "./fixtures.ts";
+import { add, color, red, size } from "./fixtures.ts";
 
 const addingToImage = pg.shaderInfo({
   include: [pg.fullscreenVertex],
@@ -66,10 +66,19 @@ gpuTest("a pass is called every time if it allows nothing, has no dependsOn, or 
   }
 });
 
-gpuTest("a replay ends when dependsOn changes, or when the pass says that it is no longer good", async (device) => {
-  let listed = 10, unlisted = 0, drawn = 0;
-  const draw = adding(() => listed + (drawn = unlisted), () => drawn === unlisted);
-  using it = following(device, draw, { dependsOn: () => [listed] });
+gpuTest("a replay ends when dependsOn changes", async (device) => {
+  let listed = 10;
+  using it = following(device, adding(() => listed), { dependsOn: () => [listed] });
+  assertEquals(await it.frames(4), [11, 12, 13, 14]);
+  listed = 20;
+  assertEquals(await it.frames(4), [25, 26, 27, 28]);
+  assertEquals(it.seen.runs, 5);
+});
+
+gpuTest("a pass's own check decides in its place, from what dependsOn gave then and gives now", async (device) => {
+  let listed = 10, unlisted = 0, drawn = 0, ignored = 0;
+  const draw = adding(() => listed + (drawn = unlisted), (before, now) => before[0] === now[0] && drawn === unlisted);
+  using it = following(device, draw, { dependsOn: () => [listed, ignored++] });
   assertEquals(await it.frames(4), [11, 12, 13, 14]);
   listed = 20;
   assertEquals(await it.frames(4), [25, 26, 27, 28]);
@@ -187,27 +196,6 @@ gpuTest("a pass is recorded again when the memory that its uniforms lay in is gi
   assertEquals(it.seen.runs, 6);
 });
 
-gpuTest("a pass with a command encoder is never replayed", async (device) => {
-  const image = color("image"), copy = color("copy");
-  let frame = 0, runs = 0;
-  const own = pg.encoderPass("own", {
-    reads: { image },
-    writes: { copy },
-    dependsOn: () => [],
-    run(encoder, { image, copy }, context) {
-      runs++;
-      context.allowReplay();
-      encoder.copyTextureToTexture(image, copy, size);
-    },
-  });
-  using graph = new pg.RenderGraph(device, {
-    size,
-    passes: [add("count", image, () => ++frame), own],
-    outputs: [copy],
-  });
-  assertEquals([await reds(graph, copy, 5), runs], [[1, 2, 3, 4, 5], 5]);
-});
-
 gpuTest("a run that does more than a replay could is called every time", async (device) => {
   const extras = [
     (_, context) => context.upload(new Float32Array(4)),
@@ -283,4 +271,58 @@ gpuTest("replays keep their uniforms while other passes come, go and fill the fr
     assertEquals(got, starts.map((start) => Array.from({ length: COUNT }, (_, at) => start + at + frame)));
   }
   assertEquals(runs, [5, 16, 7, 3]);
+});
+
+gpuTest("a pass is replayed into each new texture of a canvas", async (device) => {
+  const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC;
+  const chain = [0, 1, 2].map(() => device.createTexture({ size: [...size], format: "rgba8unorm", usage }));
+  let frame = 0, runs = 0;
+  const image = color("image"), screen = pg.importTexture("screen", () => chain[frame % 3], { format: "rgba8unorm" });
+  const show = pg.renderPass("show", {
+    reads: { image },
+    color: [screen],
+    dependsOn: () => [],
+    run(pass, _, context) {
+      runs++;
+      context.allowReplay();
+      context.use(addingToImage, { image, params: { red: 100 } });
+      pass.draw(3);
+    },
+  });
+  const passes = [add("count", image, () => frame), show];
+  using graph = new pg.RenderGraph(device, { size, passes, outputs: [screen] });
+  for (; frame < 8; frame++) {
+    graph.execute();
+    assertEquals(await red(graph, screen), 100 + frame);
+  }
+  assertEquals(runs, 3);
+  for (const texture of chain) texture.destroy();
+});
+
+gpuTest("an encoder pass is replayed, unless it begins a GPU pass", async (device) => {
+  for (const clears of [false, true]) {
+    let frame = 0, runs = 0;
+    const source = color("source"), target = color("target");
+    const copy = pg.encoderPass("copy", {
+      reads: { source },
+      writes: { target: { target, overwrite: true } },
+      dependsOn: () => [],
+      run(encoder, { source, target }, context) {
+        runs++;
+        context.allowReplay();
+        const colorAttachments = [{ view: target.view, loadOp: "clear", storeOp: "store" }];
+        if (clears) encoder.beginRenderPass({ colorAttachments }).end();
+        const end = { texture: target.texture, origin: [0, 0] };
+        encoder.copyTextureToTexture(source, end, [...size]);
+        end.origin[0] = 99;
+      },
+    });
+    const passes = [add("count", source, () => frame), copy];
+    using graph = new pg.RenderGraph(device, { size, passes, outputs: [target] });
+    for (; frame < 6; frame++) {
+      graph.execute();
+      assertEquals(await red(graph, target), frame);
+    }
+    assertEquals(runs, clears ? 6 : 3);
+  }
 });

@@ -2,6 +2,7 @@ import { assertAlmostEquals, assertEquals, assertThrows } from "@std/assert";
 import { Camera, dataTexture, GraphError, panoramaToCube, RenderGraph, type Sky, skybox, skyLight } from "../../mod.ts";
 import { texture, type TextureData, toFloats, updateImage } from "../../mod.ts";
 import { gpuTest } from "../../testing/mod.ts";
+import { callsTo } from "../scene/stage.ts";
 import { assertEnergy } from "./checks.ts";
 import { cube, meanLight, panorama, render } from "./reference.ts";
 
@@ -109,3 +110,25 @@ gpuTest("an update that leaves an image the wrong length is refused", (device) =
   updateImage(Object.assign(sky, { data: new Float32Array(4) }));
   assertThrows(() => graph.execute(), GraphError, "needs 128 bytes, and has 16");
 });
+
+gpuTest(
+  "a half-float sky that gains and loses bad texels never shows them, and builds nothing once prepared",
+  async (device) => {
+    const sky = { format: "rgba16float", width: 1, height: 1, data: new Float16Array([1, 2, 3, 1]) };
+    using graph = new RenderGraph(device, { size: [2, 2], passes: [skyboxOf(sky)], outputs: [view] });
+    await graph.prepare();
+    const cases = [[2, 2], [NaN, 0], [65504, 65504], [-1, 0], [0, 0], [Infinity, 65504], [3, 3]];
+    for (const [given, shown] of cases) {
+      for (const channel of [0, 1]) {
+        sky.data.set([1, 1, 1, 1]);
+        sky.data[channel] = given;
+        updateImage(sky);
+        assertEquals(callsTo(GPUDevice.prototype, "createRenderPipeline", () => graph.execute()), []);
+        const pixel = toFloats(await graph.read(view));
+        // A sampler may turn infinity into NaN.
+        if (given !== Infinity || pixel[channel]) assertAlmostEquals(pixel[channel], shown, shown / 1000, `${given}`);
+        assertEquals(pixel[channel] >= 0, true, `${given}`);
+      }
+    }
+  },
+);

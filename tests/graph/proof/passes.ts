@@ -1,5 +1,6 @@
 /** A program's operations as passes. Pixel (0, 0) follows from the inputs' pixel (0, 0), as `model.ts` computes it. */
 
+import { sameValues } from "../../../graph/bundle/command_list.ts";
 import { computePass, copyPass, fullscreenVertex, group, type Pass, renderPass, shaderInfo } from "@passgraph/core";
 import { buffer, drawBundle, encoderPass, externalPass } from "@passgraph/core";
 import type {
@@ -211,7 +212,9 @@ export function passMaker(controls: Controls, unused: ReturnType<typeof blanks>)
     };
     function allowReplay(context: PassContext): void {
       controls.replayed.delete(operation);
-      if (recipe.name % 5) context.allowReplay(() => !!controls.replayed.add(operation));
+      if (recipe.name % 5) {
+        context.allowReplay((before, now) => sameValues(before, now) && !!controls.replayed.add(operation));
+      }
     }
     const common = {
       reads: recipe.live === undefined ? reads() : reads,
