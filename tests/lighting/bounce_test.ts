@@ -156,6 +156,24 @@ gpuTest("the floor under a white ball stays white, seen from beside the ball or 
   }
 });
 
+gpuTest("a camera that is only mirrored sees the same light, from right to left", async (device) => {
+  const scene = new pg.Scene({ ambient: [1, 1, 1] });
+  scene.add({ mesh: pg.planeMesh(12), material: matte() });
+  const ball = scene.add({ mesh: pg.sphereMesh(1.5), material: matte(), position: [-3, 1.55, -3] });
+  // From within the ball, where a capture is lit otherwise.
+  const pictures = [];
+  for (const kind of [{}, { mirrored: true }, { capture: true }]) {
+    const camera = new pg.Camera({ position: ball.position, target: [-3, 0, -3], fov: 90, near: 0.05, ...kind });
+    camera.exclude = [ball];
+    using graph = lit(device, scene, camera, { side: 24, probes: 256 });
+    pictures.push(reds(await graph.settle()));
+  }
+  const [plain, mirrored, captured] = pictures;
+  const apart = (other) => Math.max(...plain.map((red, i) => Math.abs(red - other(i))));
+  assert(apart((i) => mirrored[i - i % 24 + 23 - i % 24]) < 0.01);
+  assert(apart((i) => captured[i]) > 0.1);
+});
+
 gpuTest("the grooves in a closed room's floor are black, in a cube face too", async (device) => {
   const scene = new pg.Scene({ ambient: [10, 10, 10] });
   const material = matte({ doubleSided: true });
