@@ -10,7 +10,7 @@ import { wholeExtent } from "../handles.ts";
 import type { KeptUniforms } from "../replay/kept_uniforms.ts";
 import { RecordedBindings } from "../replay/recorded_bindings.ts";
 import { Recording } from "../replay/recording.ts";
-import { Replay, type ReplayCheck } from "../replay/replay.ts";
+import { type Polled, Replay, type ReplayCheck } from "../replay/replay.ts";
 import type { ExternalPassOptions, RenderPassOptions } from "../pass_options.ts";
 import type { Buffer, Extent, Size, Texture } from "../resources.ts";
 import type { GpuObjects } from "../run/declared.ts";
@@ -69,7 +69,7 @@ export class Context extends Runner implements RenderContext {
   /** Whether its plan lets it be replayed. */
   mayReplay = false;
   /** Set if the graph asks its `dependsOn` in every frame: what has the latest answer. */
-  polled: { readonly values: readonly unknown[] } | undefined;
+  polled: Polled | undefined;
   declare protected bindings: PieceBindings;
   readonly #shared: Shared;
   /** What it asked the store for in its latest run, and how much so far in this one. */

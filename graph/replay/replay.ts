@@ -8,11 +8,15 @@ import { blame } from "../blame.ts";
 import { sameValues } from "../bundle/command_list.ts";
 import type { Task } from "../compile/model.ts";
 import type { Size } from "../resources.ts";
+import type { Tracked } from "../run/tracked.ts";
 import type { KeptUniforms } from "./kept_uniforms.ts";
 import type { Recording } from "./recording.ts";
 
 /** Says whether the commands that a pass made for one answer of its `dependsOn` will do for another. */
 export type ReplayCheck = (before: readonly unknown[], now: readonly unknown[]) => boolean;
+
+/** What the graph knows of a pass that it may skip. */
+export type Polled = Pick<Tracked, "values" | "imports">;
 
 /** Knows whether one pass, on one plan's memory, is about to repeat its last run. */
 export class Replay {
@@ -40,11 +44,11 @@ export class Replay {
 
   /**
    * Replays the pass if it can, and else says what to do instead. `polled` has the answer of its `dependsOn`, if the
-   * graph has just asked that.
+   * graph has just asked that, and behind that any imports that it reads.
    */
-  attempt(encoder: object, polled: { readonly values: readonly unknown[] } | undefined): "done" | "record" | "run" {
+  attempt(encoder: object, polled: Polled | undefined): "done" | "record" | "run" {
     try {
-      const values = polled ? polled.values : this.#task.listed?.pass.dependsOn?.(this.#graphSize);
+      const values = polled && !polled.imports ? polled.values : this.#task.listed?.pass.dependsOn?.(this.#graphSize);
       const before = this.#values;
       const isRepeat = !!(before && values && this.#isStillGood?.(before, values));
       if (isRepeat && this.#recording) {

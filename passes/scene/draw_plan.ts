@@ -11,7 +11,7 @@ import { ChangeWatch } from "../../scene/change_watch.ts";
 import { isGraphResource, resourceKey } from "../../scene/graph_resource.ts";
 import { LARGE } from "../../scene/large.ts";
 import { materialState } from "../../scene/materials/material.ts";
-import { mayReadTables } from "../../scene/materials/program.ts";
+import { mayReadTables, usersPieces } from "../../scene/materials/program.ts";
 import { isGpuObject } from "../../scene/materials/values.ts";
 import { ObjectHandle } from "../../scene/object_handle.ts";
 import type { LightingChain } from "../../shaders/lib/lighting_chain.ts";
@@ -300,7 +300,8 @@ export class DrawPlan {
     const programs = new Set([override.material?.program, ...draws.map(({ batch }) => batch.variant.program)]);
     const given = [...draws.flatMap(({ reads }) => reads), ...chainReads(lighting)];
     const isTable = ({ resource }: Handle) => tables.allResources.some((table) => table.resource === resource);
-    return programs.values().some(mayReadTables) || given.some(isTable);
+    const pieces = [...programs.values().flatMap(usersPieces), ...lighting.map(({ piece }) => piece)];
+    return pieces.some(mayReadTables) || given.some(isTable);
   }
 
   /** What it is given is read even while no material uses it, so that an edit seldom takes another plan. */

@@ -15,7 +15,7 @@ export class MovesInView {
   readonly #list: DrawList | undefined;
   /** What it was last asked about. */
   #cameraRevision = -1;
-  #graphSize: Size | undefined;
+  #graphSize: Size = [0, 0];
   #draws: DrawPlan["draws"] | undefined;
   #sceneRevision = -1;
   /** The view, and how many objects it held. Unset until it has culled. */
@@ -33,7 +33,8 @@ export class MovesInView {
   revision(graphSize: Size, cameraRevision: number): number {
     const { draws, seesMoves, tables: { contents: { transformRevision } } } = this.#plan;
     const list = this.#list;
-    const isSameView = cameraRevision === this.#cameraRevision && graphSize === this.#graphSize &&
+    const isSameSize = graphSize[0] === this.#graphSize[0] && graphSize[1] === this.#graphSize[1];
+    const isSameView = cameraRevision === this.#cameraRevision && isSameSize &&
       draws === this.#draws;
     if (isSameView && transformRevision === this.#sceneRevision) return this.#revision;
 

@@ -79,7 +79,7 @@ export interface ScenePassOptions {
   readonly views?: Live<readonly View[]>;
   /**
    * What makes the pass run again: any change to the `"scene"`, or only one to what is `"in view"`, which takes a
-   * culling to find out. Default `"scene"`, with which a plain pass of few draws still overlooks moves out of view.
+   * culling to find out. Default `"scene"`, with which a pass of few draws may still be skipped for moves out of view.
    */
   readonly redrawFor?: "scene" | "in view";
   /**

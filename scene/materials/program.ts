@@ -3,6 +3,7 @@
  * `shader/` writes the shader that does both.
  */
 
+import { withoutComments } from "../../shaders/assemble.ts";
 import { piecesOf, type ShaderInfo } from "../../shaders/shader_info.ts";
 import type { MapEncoding, MapKind, MapName } from "./maps.ts";
 import type { Parameters } from "./parameters.ts";
@@ -112,15 +113,21 @@ export function maySetDepth(program: MaterialProgram | undefined): boolean {
   return piecesOf(program.shader).some(({ source }) => typeof source !== "string" || source.includes("frag_depth"));
 }
 
-/** Whether its user's WGSL names one of the scene's tables, and so may look at the rows of other objects. */
-export function mayReadTables(program: MaterialProgram | undefined): boolean {
-  if (!program) return false;
-  const roots = "shader" in program ? [program.shader] : Object.values(program.hooks).filter(Boolean);
+/** The scene's tables and what reads them, and a vertex that may be another object's: one made anew, or given an `object`. */
+const OTHER_ROWS = /\b(last_)?(transforms|transform_of|objects?|materials|material_of)\b|\bVertex\s*[(;]/;
+
+/** Whether some WGSL in a material's scope may look at the rows of other objects. */
+export function mayReadTables(root: ShaderInfo): boolean {
   const library = piecesOf(sceneVertex);
-  return roots.flatMap((root) => piecesOf(root)).some((piece) =>
-    !library.includes(piece) &&
-    (typeof piece.source !== "string" || /\b(transforms|objects|materials)\b/.test(piece.source))
+  return piecesOf(root).some((piece) =>
+    !library.includes(piece) && (typeof piece.source !== "string" || OTHER_ROWS.test(withoutComments(piece.source)))
   );
+}
+
+/** The WGSL of a program that its user wrote. */
+export function usersPieces(program: MaterialProgram | undefined): ShaderInfo[] {
+  if (!program) return [];
+  return "shader" in program ? [program.shader] : Object.values(program.hooks).filter(Boolean);
 }
 
 /** What a program has of transmission, if any. */

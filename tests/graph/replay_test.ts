@@ -326,3 +326,20 @@ gpuTest("an encoder pass is replayed, unless it begins a GPU pass", async (devic
     assertEquals(runs, clears ? 6 : 3);
   }
 });
+
+gpuTest("a pass's own check gets just what dependsOn gave, also if the pass reads an import", (device) => {
+  const own = device.createTexture({ size: [1, 1], format: "rgba8unorm", usage: GPUTextureUsage.TEXTURE_BINDING });
+  let frame = 0;
+  const image = pg.importTexture("image", own, { revision: () => frame }), target = color("target");
+  const given = [];
+  const pass = pg.renderPass("show", {
+    reads: { image },
+    color: [target],
+    dependsOn: () => ["mine"],
+    run: (_, __, context) => context.allowReplay((before, now) => !!given.push([...before, ...now])),
+  });
+  using graph = new pg.RenderGraph(device, { size, passes: [pass], outputs: [target] });
+  for (; frame < 4; frame++) graph.execute();
+  assertEquals(given, [["mine", "mine"], ["mine", "mine"]]);
+  own.destroy();
+});

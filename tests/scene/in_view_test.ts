@@ -2,6 +2,7 @@
 // It must still follow all that can change what it draws.
 import { assertEquals } from "@std/assert";
 import * as pg from "../../mod.ts";
+import { mayReadTables } from "../../scene/materials/program.ts";
 import { gpuTest } from "../../testing/mod.ts";
 import { DrawList } from "../../passes/scene/draw_list.ts";
 import { callsTo, front, QUAD, shoot, stage, withSizes } from "./stage.ts";
@@ -9,14 +10,20 @@ import { callsTo, front, QUAD, shoot, stage, withSizes } from "./stage.ts";
 const EDGES = [10, 12, 8, 16, 4, 10, 12, 8, 16, 4];
 
 /** The first column that shows anything, after each edit. The quad spans 16 of 32, and a unit is 8. */
-async function leftEdges(device: GPUDevice, scene: pg.Scene, before: pg.Pass[], edit: (x: number) => void) {
+async function leftEdges(
+  device: GPUDevice,
+  scene: pg.Scene,
+  before: pg.Pass[],
+  edit: (x: number) => void,
+  lighting = [],
+) {
   const edges = [];
   for (const redrawFor of ["in view", "scene"]) {
-    using graph = stage(device, scene, { side: 32, camera: front(), before, redrawFor });
+    using graph = stage(device, scene, { side: 32, camera: front(), before, redrawFor, lighting });
     for (const x of [0.25, 0.5, 0, 1, -0.5]) {
       edit(x);
       const shot = await graph.shot();
-      edges.push(Array.from({ length: 32 }, (_, column) => shot.at(column, 16)[3]).indexOf(1));
+      edges.push(Array.from({ length: 32 }, (_, column) => shot.at(column, 16)[0] > 0.5).indexOf(true));
     }
   }
   return edges;
@@ -59,6 +66,35 @@ gpuTest("it follows an object out of view whose transform a material reads", asy
   }
 });
 
+gpuTest("it follows an object out of view whose place a vertex takes", async (device) => {
+  const makers = [
+    (index) => `var other = v; other.object = ${index}; return other;`,
+    (index) => `return Vertex(v.position, v.normal, v.uv, v.tangent, v.uv1, v.color, ${index});`,
+  ];
+  for (const make of makers) {
+    const scene = new pg.Scene(), leader = scene.add({});
+    const displace = pg.shaderInfo({ source: `fn displace(v: Vertex) -> Vertex { ${make(leader.index)} }` });
+    scene.add({ mesh: QUAD, material: pg.unlitMaterial({ displace }) });
+    assertEquals(await leftEdges(device, scene, [], (x) => leader.setPosition(x, 0, 0)), EDGES);
+  }
+});
+
+gpuTest("it follows an object out of view whose transform a lighting piece reads", async (device) => {
+  const scene = new pg.Scene({ lights: [{ kind: "directional", direction: [0, 0, -1] }], ambient: [0, 0, 0] });
+  const leader = scene.add({ position: [0, 99, 0] });
+  scene.add({ mesh: QUAD, material: pg.litMaterial({ specular: [0, 0, 0] }), scale: 2 });
+  const piece = pg.shaderInfo({
+    source: `fn shadow(light: u32, p: Point) -> f32 { return step(transforms[${leader.index}][0].w - 1, p.world.x); }`,
+  });
+  assertEquals(await leftEdges(device, scene, [], (x) => leader.setPosition(x, 99, 0), [{ piece }]), EDGES);
+});
+
+Deno.test("the library's lighting pieces look at no other object, and so let a pass be skipped", () => {
+  const scene = new pg.Scene(), camera = front();
+  const all = [pg.shadowMaps({ scene, camera }), pg.bounceLight({ scene }), pg.lightClusters({ scene, camera })];
+  assertEquals(all.filter(({ piece }) => mayReadTables(piece)), []);
+});
+
 gpuTest(
   "a pass runs for a move only if it sees the object before or after, and shows what a new graph does",
   async (device) => {
@@ -76,6 +112,7 @@ gpuTest(
       // It first has to learn how many it sees.
       for (const x of [51, 52]) assertEquals(await runsAfter(() => a.setPosition(x, 0, 0)), true);
       assertEquals(await runsAfter(() => a.setPosition(53, 0, 0)), false);
+      assertEquals(await runsAfter(() => graph.resize([9, 9]) ?? graph.resize([33, 33])), false);
       assertEquals(await runsAfter(() => parent.setPosition(-1, 0, 0)), true);
       assertEquals(await runsAfter(() => b.setScale(3)), false);
       assertEquals(await runsAfter(() => a.setPosition(2, 2, 0)), true);
