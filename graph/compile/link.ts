@@ -62,7 +62,7 @@ function unwritten({ task }: Node, { memory, handle, writes, range }: Access, ce
   const use = task.kind === "end" ? `the outputs include ${what}` : `pass "${task.name}" reads ${what}`;
   const isLowerMip = cell >= (range.mip + 1) * memory.shape.layers;
   if (isLowerMip) return refuse(use, `Add generateMips(${memory.name}), or read ${memory.name}.mip(${range.mip}).`);
-  return refuse(use, "Add a pass that writes it, or import it.");
+  return refuse(use, "Add what writes it to passes, or import it.");
 }
 
 /** Joins each read to the write that it sees, for every mip and layer. */

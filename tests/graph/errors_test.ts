@@ -48,13 +48,13 @@ refuses("G15: a read that nobody writes", [stub("p", [a], [b])], {
   code: "no-writer",
   passes: p,
   resource: "a",
-  says: ["Add a pass that writes it, or import it"],
+  says: ["Add what writes it to passes, or import it"],
 });
 refuses("G15: a read of a version that nobody writes", [stub("q", [], [a]), stub("p", [a.next("late")], [b])], {
   code: "no-writer",
   passes: p,
   resource: "a",
-  says: [`"a.late"`, "Add a pass"],
+  says: [`"a.late"`, "Add what writes it"],
 });
 refuses("G15: a read of mips that nobody writes", [stub("q", [], [mips]), stub("p", [mips], [b])], {
   code: "no-writer",
@@ -74,7 +74,9 @@ refuses("G15: drawing on top of nothing", [stub("p", [], [a.next()])], {
   resource: "a",
   says: ["write the first version"],
 });
-refuses("G15: an output that nobody writes", [], { code: "no-writer", resource: "a", says: ["Add a pass"] }, [a]);
+refuses("G15: an output that nobody writes", [], { code: "no-writer", resource: "a", says: ["Add what writes it"] }, [
+  a,
+]);
 refuses("G15: sampling a bound attachment", [stub("q", [], [a]), stub("p", [a], [a.next()])], {
   code: "feedback",
   passes: p,
