@@ -14,15 +14,19 @@ import type { Model } from "./gltf/model.ts";
  * setVariant(new Scene().add(model), model, "Navy");
  * ```
  */
-export function setVariant(root: SceneObject, { variants, variantParts }: Model, name: string | undefined): void {
+export function setVariant(root: SceneObject, model: Model, name: string | undefined): void {
+  const { variants, variantParts } = model;
   const refuse = (why: string) => new GraphError("invalid", `Cannot show variant ${JSON.stringify(name)}: ${why}`);
   const index = name === undefined ? -1 : variants.indexOf(name);
   if (name !== undefined && index < 0) {
     const known = variants.map((variant) => JSON.stringify(variant)).join(", ");
     throw refuse(known ? `the model has none of that name. Choose from ${known}.` : "the model has no variants.");
   }
-  const objects = objectsFrom(root).filter(({ key }) => key && variantParts.has(key));
-  if (variantParts.size && !objects.length) {
+  const all = objectsFrom(root);
+  const objects = all.filter(({ key }) => key && variantParts.has(key));
+  // A copy may have lost all the parts that variants change.
+  const holdsCopy = objects.length > 0 || all.some(({ key }) => key && key === model.key);
+  if (variantParts.size && !holdsCopy) {
     throw refuse(`object "${root.name}" is no copy of the model. Give what add() gave.`);
   }
   for (const object of objects) {

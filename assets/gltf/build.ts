@@ -30,6 +30,7 @@ export async function buildModel(gltf: Gltf): Promise<Model> {
   const { variants = [] } = extensionOf<{ variants?: object[] }>(json, "KHR_materials_variants") ?? {};
   return {
     name: tree.scene === undefined ? undefined : nameOf(json.scenes![tree.scene]),
+    key: variantParts.size ? Symbol("model") : undefined, // by which `setVariant` knows a copy
     children: [...tree.roots].map((index) => tree.placed[index].object),
     bounds,
     clips,

@@ -101,6 +101,12 @@ Deno.test("a variant changes one copy, brings the UVs that it needs, and keeps a
   }
   assertThrows(() => setVariant(root, model, "rough"), GraphError, 'Choose from "smooth", "plain", "glowing".');
   assertThrows(() => setVariant(scene.add(), model, "plain"), GraphError, "no copy of the model");
+
+  // A part that has left its copy is no longer switched with it, and the copy is still one.
+  const before = part.material;
+  part.parent = undefined;
+  setVariant(root, model, "glowing");
+  assertStrictEquals(part.material, before);
 });
 
 Deno.test("pointers animate nodes, materials, texture transforms, lights and cameras, in our units", async () => {
