@@ -1,4 +1,5 @@
 import { vec3 } from "gl-matrix";
+import { cannot } from "../gpu/cannot.ts";
 import type { Camera, Vec3 } from "./camera.ts";
 import type { Bounds } from "./mesh.ts";
 
@@ -18,12 +19,12 @@ const DEPTH_ROOM = 100;
  * frameBounds(new Camera({ position: [1, 1, 2] }), boxMesh(0.01).bounds, 16 / 9);
  * ```
  */
-export function frameBounds(
-  camera: Camera,
-  { min, max }: Bounds,
-  aspect: number,
-  target: Vec3 = min.map((least, c) => (least + max[c]) / 2),
-): void {
+export function frameBounds(camera: Camera, bounds: Bounds, aspect: number, target?: Vec3): void {
+  if (!bounds?.min || !bounds.max) {
+    throw cannot(`frame ${bounds}: that is no box. Give { min, max }. A scene that shows nothing has no bounds.`);
+  }
+  const { min, max } = bounds;
+  target ??= min.map((least, c) => (least + max[c]) / 2);
   const { view } = camera.matrices(aspect);
   const slope = Math.tan(camera.fov * Math.PI / 360);
   const [right, up, back] = [0, 1, 2].map((row) => [view[row], view[4 + row], view[8 + row]]);

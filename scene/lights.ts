@@ -127,6 +127,11 @@ function watchLight(watch: ChangeWatch, light: AnyLight): void {
   watch.seeAll(light.direction);
 }
 
+function refuseMissing(lights: readonly unknown[], index: number): GraphError {
+  const why = `it is ${lights[index]}, as the sun of a sky that has none is. Leave it out of scene.lights.`;
+  return new GraphError("invalid", `Cannot use light ${index}: ${why}`);
+}
+
 /** A scene's lights as shaders read them. They are plain objects that may change at any time, so it has to look. */
 export class LightTable {
   /** Counts changes. */
@@ -154,7 +159,10 @@ export class LightTable {
     const watch = this.#watch;
     watch.begin();
     watch.seeAll(ambient);
-    for (let i = 0; i < lights.length; i++) watchLight(watch, lights[i]);
+    for (let i = 0; i < lights.length; i++) {
+      if (!lights[i]) throw refuseMissing(lights, i);
+      watchLight(watch, lights[i]);
+    }
     const carried = this.#carried();
     for (let i = 0; i < carried.length; i++) {
       watchLight(watch, carried[i].light);

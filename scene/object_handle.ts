@@ -42,6 +42,12 @@ export class ObjectHandle implements SceneObject {
     );
   }
 
+  #refuseNumbers(action: string, numbers: readonly unknown[], fault: string): GraphError {
+    const isList = typeof numbers[0] === "object" && numbers[0] !== null;
+    const why = isList ? "give each number as an argument, not a list" : `${numbers.map(String).join(", ")} ${fault}`;
+    return this.#refuse(action, why);
+  }
+
   #live(action: string): Entry {
     if (this.removed) throw this.#refuse(action, "");
     return this.#entry;
@@ -229,7 +235,7 @@ export class ObjectHandle implements SceneObject {
     const contents = this.#contents;
     const local = contents.transforms.local;
     const at = slot * LOCAL;
-    if (slot < 0 || !(x * x + y * y + z * z < LARGEST)) throw this.#refuse("move", `${x}, ${y}, ${z} is not finite`);
+    if (slot < 0 || !(x * x + y * y + z * z < LARGEST)) throw this.#refuseNumbers("move", [x, y, z], "is not finite");
     if (local[at] === x && local[at + 1] === y && local[at + 2] === z) return this;
     local[at] = x;
     local[at + 1] = y;
@@ -244,9 +250,7 @@ export class ObjectHandle implements SceneObject {
     const local = contents.transforms.local;
     const at = slot * LOCAL + 3;
     const norm = x * x + y * y + z * z + w * w;
-    if (slot < 0 || !(norm > 1e-60 && norm < 1e60)) {
-      throw this.#refuse("rotate", `${x}, ${y}, ${z}, ${w} is no rotation`);
-    }
+    if (slot < 0 || !(norm > 1e-60 && norm < 1e60)) throw this.#refuseNumbers("rotate", [x, y, z, w], "is no rotation");
     if (local[at + 3] === w && local[at] === x && local[at + 1] === y && local[at + 2] === z) return this;
     local[at] = x;
     local[at + 1] = y;
@@ -259,7 +263,7 @@ export class ObjectHandle implements SceneObject {
   setScale(x: number, y: number = x, z: number = x): this {
     const { local } = this.#contents.transforms;
     const at = this.#live("scale").slot * LOCAL + 7;
-    if (!(x * x + y * y + z * z < LARGEST)) throw this.#refuse("scale", `${x}, ${y}, ${z} is not finite`);
+    if (!(x * x + y * y + z * z < LARGEST)) throw this.#refuseNumbers("scale", [x, y, z], "is not finite");
     if (local[at] === x && local[at + 1] === y && local[at + 2] === z) return this;
     local[at] = x;
     local[at + 1] = y;

@@ -1,3 +1,4 @@
+import { cannot } from "../gpu/cannot.ts";
 import type { CameraOptions, Vec3 } from "./camera.ts";
 import { Contents } from "./contents.ts";
 import type { GraphBuffer } from "./graph_resource.ts";
@@ -58,6 +59,12 @@ const dataOfScenes = new WeakMap<Scene, SceneData>();
 /** The renderer's way in. */
 export function dataOf(scene: Scene): SceneData {
   return dataOfScenes.get(scene)!;
+}
+
+/** A promise has none of the options, and so would pass for an empty object. */
+function checkOptions(options: ObjectOptions): void {
+  if (options instanceof Promise) throw cannot("add a promise to a scene. Await it first.");
+  if (!options || typeof options !== "object") throw cannot(`add ${options} to a scene. Give an object's options.`);
 }
 
 function describe(object: ObjectHandle, options: ObjectOptions): void {
@@ -156,10 +163,11 @@ export class Scene {
   /** Adds an object with its children, or nothing if one of them is wrong. */
   add(options: ObjectOptions = {}): SceneObject {
     const { contents } = this.#data;
-    const queue = [{ options, parent: options.parent }];
+    const queue = [{ options, parent: options?.parent }];
     const added: SceneObject[] = [];
     try {
       for (const { options, parent } of queue) {
+        checkOptions(options);
         const material = materialState(options.material ?? this.#plain);
         const { object } = contents.add(material, (entry) => new ObjectHandle(contents, entry));
         added.push(object);

@@ -233,7 +233,7 @@ gpuTest("a read that cannot be answered says why", async (device) => {
     });
   await refuses(b, "Call execute() first");
   graph.execute();
-  await refuses(a, "Add it to the graph's outputs");
-  await refuses(b.next(), "Add it to the graph's outputs");
+  await refuses(a, "add it to the graph's outputs");
+  await refuses(b.next(), "Read a version that is one");
   await refuses(ms.samples(), "without samples()");
 });

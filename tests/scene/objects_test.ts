@@ -161,6 +161,34 @@ Deno.test("framing without an aspect ratio says to give one", () => {
   assertThrows(() => frameBounds(new Camera(), boxMesh().bounds), GraphError, "Give width / height");
 });
 
+Deno.test("framing an empty scene says that it has no bounds", () => {
+  assertThrows(() => frameBounds(new Camera(), new Scene().bounds!, 1), GraphError, "shows nothing has no bounds");
+});
+
+Deno.test("a list in place of a transform's numbers is refused as such", () => {
+  const object = new Scene().add(), list = [1, 2, 3, 4] as never;
+  for (const set of [object.setPosition, object.setRotation, object.setScale]) {
+    assertThrows(() => Reflect.apply(set, object, [list]), GraphError, "give each number as an argument");
+  }
+});
+
+Deno.test("a promise, or what describes no object, is not added, also among children", () => {
+  const scene = new Scene(), model = Promise.resolve({ mesh: boxMesh() }) as never;
+  assertThrows(() => scene.add(model), GraphError, "Await it first");
+  assertThrows(() => scene.add({ children: [{}, model] }), GraphError, "Await it first");
+  for (const wrong of [null, "fox.glb"]) assertThrows(() => scene.add(wrong as never), GraphError, `add ${wrong} to`);
+  assertThrows(() => scene.add({ children: [undefined as never] }), GraphError, "add undefined to");
+  assertEquals(scene.size, 0);
+});
+
+Deno.test("a missing light is refused by its index, until it is taken out", () => {
+  const scene = new Scene({ lights: [{ kind: "point", position: [0, 1, 0] }] }), before = scene.revision;
+  scene.lights.push(undefined as never);
+  assertThrows(() => scene.revision, GraphError, "light 1: it is undefined");
+  scene.lights.pop();
+  assertEquals(scene.revision, before);
+});
+
 Deno.test("a list of children is a snapshot, however long it is and whenever it is read", () => {
   const scene = new Scene(), next = random(3), expected = Array.from({ length: 600 }, () => scene.add());
   const taken: [unknown[], unknown[]][] = [];
