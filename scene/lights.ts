@@ -1,4 +1,5 @@
 import { vec3 } from "gl-matrix";
+import { cannot } from "../gpu/cannot.ts";
 import { GraphError } from "../gpu/error.ts";
 import { LIGHT } from "../shaders/lib/lights.wgsl.ts";
 import type { Value } from "../shaders/struct.ts";
@@ -127,11 +128,6 @@ function watchLight(watch: ChangeWatch, light: AnyLight): void {
   watch.seeAll(light.direction);
 }
 
-function refuseMissing(lights: readonly unknown[], index: number): GraphError {
-  const why = `it is ${lights[index]}, as the sun of a sky that has none is. Leave it out of scene.lights.`;
-  return new GraphError("invalid", `Cannot use light ${index}: ${why}`);
-}
-
 /** A scene's lights as shaders read them. They are plain objects that may change at any time, so it has to look. */
 export class LightTable {
   /** Counts changes. */
@@ -160,7 +156,10 @@ export class LightTable {
     watch.begin();
     watch.seeAll(ambient);
     for (let i = 0; i < lights.length; i++) {
-      if (!lights[i]) throw refuseMissing(lights, i);
+      if (!lights[i]) {
+        const why = `it is ${lights[i]}, as the sun of a sky that has none is. Leave it out of scene.lights.`;
+        throw cannot(`use light ${i}: ${why}`);
+      }
       watchLight(watch, lights[i]);
     }
     const carried = this.#carried();

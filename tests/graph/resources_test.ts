@@ -234,6 +234,6 @@ gpuTest("a read that cannot be answered says why", async (device) => {
   await refuses(b, "Call execute() first");
   graph.execute();
   await refuses(a, "add it to the graph's outputs");
-  await refuses(b.next(), "Read a version that is one");
+  await refuses(b.next(), "Read a version that is one, or add it to the graph's outputs");
   await refuses(ms.samples(), "without samples()");
 });
