@@ -119,7 +119,7 @@ export function assemble(info: ShaderInfo, layOutVertices?: LayOutVertices): Ass
   const nameOf = (piece: ShaderInfo) => piece.name ?? (piece === info ? "source" : "include");
   const bound = pieces.filter((piece) => Object.keys(piece.bindings ?? {}).length);
   const groups = [...Map.groupBy(bound, (piece) => piece.group ?? piece).values()];
-  const vertex = layOutVertices?.(pieces.findLast((piece) => piece.vertex)?.vertex ?? []);
+  const vertex = layOutVertices?.(pieces);
 
   const directives: [string, LineOrigin][] = [];
   const declarations: [string, LineOrigin][] = [];

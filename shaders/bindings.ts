@@ -76,11 +76,12 @@ function samplerType({ compare, minFilter, magFilter, mipmapFilter }: GPUSampler
   return [minFilter, magFilter, mipmapFilter].includes("linear") ? "filtering" : "non-filtering";
 }
 
-/** Works out the binding `name`, number `index` of its group. */
-export function slotOf(name: string, binding: Binding, index: number): BindingSlot {
+/** Works out the binding `name`, number `index` of its group. Without `stages`, all that may have it can see it. */
+export function slotOf(name: string, binding: Binding, index: number, stages?: GPUShaderStageFlags): BindingSlot {
   identifier(name);
   const writable = "storageTexture" in binding || ("storage" in binding && binding.access === "read_write");
-  const visibility = GPUShaderStage.FRAGMENT | GPUShaderStage.COMPUTE | (writable ? 0 : GPUShaderStage.VERTEX);
+  const { VERTEX, FRAGMENT, COMPUTE } = GPUShaderStage;
+  const visibility = stages ?? (writable ? 0 : VERTEX) | FRAGMENT | COMPUTE;
   const slot = (type: string, entry: Partial<GPUBindGroupLayoutEntry>, { space = "", structs = "" } = {}) => ({
     name,
     binding,

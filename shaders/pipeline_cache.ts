@@ -108,7 +108,8 @@ function checkLimits(info: ShaderInfo, { groups }: Assembly, limits: GPUSupporte
 /** The modules, layouts, pipelines and samplers of one device. Equal descriptions share one object. */
 export interface PipelineCache {
   sampler(sampler: Sampler): GPUSampler;
-  layout(bindings: Bindings, spare?: number): GroupLayout;
+  /** `stages` gives each binding's visibility. Default: every stage that may have it. */
+  layout(bindings: Bindings, spare?: number, stages?: readonly GPUShaderStageFlags[]): GroupLayout;
   program(info: ShaderInfo, layOutVertices?: LayOutVertices): Program;
   /** A render pipeline for `targets`, or a compute pipeline without them. */
   pipeline(info: ShaderInfo, program: Program, options: PipelineOptions): Pipeline;
@@ -142,9 +143,11 @@ function createCache(device: GPUDevice): PipelineCache {
     return cached(samplers, key, () => device.createSampler(samplerDescriptor(sampler)));
   }
 
-  function layout(bindings: Bindings, spare: number = Infinity): GroupLayout {
-    return cached(layouts, JSON.stringify([bindings, spare]), () => {
-      const slots = Object.entries(bindings).map(([name, binding], i) => slotOf(name, binding, i < spare ? i : i + 1));
+  function layout(bindings: Bindings, spare: number = Infinity, stages?: readonly GPUShaderStageFlags[]): GroupLayout {
+    return cached(layouts, JSON.stringify([bindings, spare, stages]), () => {
+      const slots = Object.entries(bindings).map(([name, binding], i) =>
+        slotOf(name, binding, i < spare ? i : i + 1, stages?.[i])
+      );
       const entries = slots.map((slot) => slot.entry);
       if (entries[spare]) entries.push({ ...entries[spare], binding: spare, buffer: {} });
       return { slots, spare, layout: device.createBindGroupLayout({ entries }) };

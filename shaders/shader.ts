@@ -4,7 +4,6 @@ import { isExternal } from "./bindings.ts";
 import { type Pipeline, type PipelineCache, pipelineError, type Program } from "./pipeline_cache.ts";
 import { bindingsOf, piecesOf, type ShaderInfo } from "./shader_info.ts";
 import type { Orientation, Targets } from "./states.ts";
-import type { LayOutVertices } from "./vertex_layout.ts";
 
 interface Variant {
   readonly targets: Targets | undefined;
@@ -26,7 +25,7 @@ export interface Shader {
 }
 
 /** Compiles a shader. */
-export function createShader(cache: PipelineCache, info: ShaderInfo, layOutVertices?: LayOutVertices): Shader {
+export function createShader(cache: PipelineCache, info: ShaderInfo): Shader {
   const livePieces = piecesOf(info).filter((piece) => typeof piece.source === "function");
   /** By the targets' key, then by orientation. */
   const variants = new Map<string, Variant[]>();
@@ -52,7 +51,7 @@ export function createShader(cache: PipelineCache, info: ShaderInfo, layOutVerti
     if (livePieces.every((piece, i) => sourceOf(piece) === texts[i])) return;
     const ownTexts = livePieces.map(sourceOf);
     texts = ownTexts;
-    const program = cache.program(info, layOutVertices);
+    const program = cache.program(info);
     const build = (variant: Variant) => cache.pipeline(info, program, variant);
     const allVariants = () => [...variants.values()].flat();
     const pipelines = allVariants().map(build);
@@ -66,7 +65,7 @@ export function createShader(cache: PipelineCache, info: ShaderInfo, layOutVerti
   }
 
   const shader: Shader = {
-    program: cache.program(info, layOutVertices),
+    program: cache.program(info),
     live: livePieces.length > 0,
     showsVideo: Object.values(bindingsOf(info)).some(isExternal),
     pipeline,

@@ -1,5 +1,5 @@
 import { shaderCannot } from "../gpu/cannot.ts";
-import type { VertexBuffer } from "./shader_info.ts";
+import type { ShaderInfo, VertexBuffer } from "./shader_info.ts";
 import { roundUp } from "../gpu/words.ts";
 import { identifier } from "./struct.ts";
 
@@ -14,8 +14,13 @@ function attribute(name: string, format: GPUVertexFormat): { bytes: number; wgsl
   return { bytes: count * Number(match[2]) / 8, wgsl: count > 1 ? `vec${count}${kind}` : `${kind}32` };
 }
 
-/** The type of `vertexLayout`. Only a pass that can set vertex buffers brings that function. */
-export type LayOutVertices = typeof vertexLayout;
+/** The type of `layOutVertices`. Only a pass that can set vertex buffers brings that function. */
+export type LayOutVertices = typeof layOutVertices;
+
+/** The vertex layout of a shader: that of the last of its pieces to have one. */
+export function layOutVertices(pieces: readonly ShaderInfo[]): ReturnType<typeof vertexLayout> {
+  return vertexLayout(pieces.findLast((piece) => piece.vertex)?.vertex ?? []);
+}
 
 /** WebGPU's layout for some vertex buffers, and the WGSL struct that reads them. */
 export function vertexLayout(buffers: readonly VertexBuffer[]): { buffers: GPUVertexBufferLayout[]; wgsl: string } {

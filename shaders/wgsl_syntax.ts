@@ -159,19 +159,24 @@ function signatureOf(text: string): string {
   return text.slice(0, text.indexOf("{"));
 }
 
+/** The names of a stage's entry points. */
+export function entryPointsOf(stage: "vertex" | "fragment", declarations: readonly Declaration[]): string[] {
+  const attribute = new RegExp(String.raw`@\s*${stage}\b`);
+  return declarations.filter(({ text }) => attribute.test(signatureOf(text))).map(({ name }) => name);
+}
+
 /** The entry point of a stage, if there is one: the first, or that which is `chosen` by name. */
 export function entryPointOf(
   stage: "vertex" | "fragment",
   declarations: readonly Declaration[],
   chosen?: string,
 ): EntryPoint | undefined {
-  const ofStage = declarations.filter(({ text }) => new RegExp(String.raw`@\s*${stage}\b`).test(signatureOf(text)));
-  const entry = ofStage.find(({ name }) => name === (chosen ?? name));
+  const entry = entryPointsOf(stage, declarations).find((name) => name === (chosen ?? name));
   if (!entry && chosen) {
     const why = `the shader has no @${stage} function of that name. Correct its entryPoints.`;
     throw new GraphError("shader", `Cannot run "${chosen}": ${why}`);
   }
-  return entry && functionOf(entry.name, declarations);
+  return entry ? functionOf(entry, declarations) : undefined;
 }
 
 /** The parameters and the result of a function, if there is one of that name. */

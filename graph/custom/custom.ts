@@ -3,7 +3,7 @@
  * so these passes bring far more than a fullscreen pass needs.
  */
 
-import { vertexLayout } from "../../shaders/vertex_layout.ts";
+import { drawCache } from "../../shaders/draw_cache.ts";
 import { ask, type Listing } from "../compile/flatten.ts";
 import { type ListedPass, refusePass, type Task } from "../compile/model.ts";
 import { Round } from "../groups/round.ts";
@@ -97,7 +97,7 @@ export class CustomPasses implements Extension {
       maxBufferSize: device.limits.maxBufferSize,
     };
     services.submission = submission;
-    services.vertexLayout = vertexLayout;
+    services.cache = drawCache(services.cache);
     services.fixFor = fixFor;
     executor.makeRunner = (earlier) => earlier instanceof Context ? earlier : this.#takeOver(earlier);
   }

@@ -16,8 +16,8 @@ import type { Services } from "./services.ts";
 export type PassEncoder = GPURenderPassEncoder | GPUComputePassEncoder | GPUCommandEncoder | undefined;
 
 /** The one `Shader` of a `ShaderInfo`. */
-export function shaderOf({ shaders, cache, vertexLayout }: Services, info: ShaderInfo): Shader {
-  return cached(shaders, info, () => createShader(cache, info, vertexLayout));
+export function shaderOf({ shaders, cache }: Services, info: ShaderInfo): Shader {
+  return cached(shaders, info, () => createShader(cache, info));
 }
 
 /**

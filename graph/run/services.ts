@@ -3,7 +3,6 @@ import { type Binder, createBinder } from "../../shaders/binder.ts";
 import { type PipelineCache, pipelineCacheOf } from "../../shaders/pipeline_cache.ts";
 import type { Shader } from "../../shaders/shader.ts";
 import type { ShaderInfo } from "../../shaders/shader_info.ts";
-import type { LayOutVertices } from "../../shaders/vertex_layout.ts";
 import type { Scales } from "../scaling/scales.ts";
 import type { FrameObserver, StepClock } from "./observer.ts";
 import { Submission } from "./submission.ts";
@@ -11,7 +10,7 @@ import { Submission } from "./submission.ts";
 /** What all of a graph's passes share. */
 export interface Services {
   readonly device: GPUDevice;
-  readonly cache: PipelineCache;
+  cache: PipelineCache;
   readonly binder: Binder;
   /** Holds the frame's uniforms. */
   readonly arena: Arena;
@@ -23,8 +22,7 @@ export interface Services {
   /** Set while a frame that is observed, or timed, is recorded. */
   observer?: FrameObserver;
   clock?: StepClock;
-  /** Set once a plan has had a pass that can set vertex buffers: how to lay them out, and how to mend an error in them. */
-  vertexLayout?: LayOutVertices;
+  /** Set once a plan has had a pass that can set vertex buffers: how to mend an error in them. */
   fixFor?(error: GPUError): string | undefined;
   /** Set once a plan has had a texture with a dynamic scale. */
   scales?: Scales;
