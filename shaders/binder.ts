@@ -51,9 +51,12 @@ interface HeldUniform {
   readonly mapAsync?: unknown;
 }
 
-/** How much of a buffer to bind for a uniform: whole 16 bytes, unless one at the buffer's end would lack them. */
-function boundBytes(buffer: GPUBuffer, bytes: number): number {
-  return Math.min(roundUp(bytes, 16), bytes + Math.max(0, buffer.size - bytes) % 256);
+/**
+ * How much of a buffer to bind. A uniform of so many `bytes` takes whole 16, unless one at the buffer's end would lack them.
+ * Storage takes all, but says so: wgpu pads a vertex buffer, and `arrayLength` would count the padding.
+ */
+function boundBytes({ size }: GPUBuffer, bytes: number | undefined): number {
+  return bytes ? Math.min(roundUp(bytes, 16), bytes + Math.max(0, size - bytes) % 256) : size;
 }
 
 function refuse({ name }: BindingSlot, why: string, code?: GraphErrorCode): Error {
@@ -122,7 +125,7 @@ export function createBinder(device: GPUDevice, cache: PipelineCache): Binder {
     const entries = slots.map(({ entry, layout }, i) => ({
       binding: entry.binding,
       resource: entry.buffer
-        ? { buffer: objects[i] as GPUBuffer, size: layout && boundBytes(objects[i] as GPUBuffer, layout.size) }
+        ? { buffer: objects[i] as GPUBuffer, size: boundBytes(objects[i] as GPUBuffer, layout?.size) }
         : objects[i] as GPUTextureView,
     }));
     if (entries[spare]) entries.push({ ...entries[spare], binding: spare });
