@@ -17,6 +17,8 @@ const PACK_BYTES = 32_000_000;
 /** A larger mesh takes the GPU so long that binding it does not count. */
 const MOST_MESH_BYTES = 1_000_000;
 
+type ArrayType = typeof Float32Array | typeof Uint16Array | typeof Uint32Array;
+
 type Geometry = Pick<MeshState, "vertices" | "indices">;
 
 /** Where a mesh starts in its buffers. */
@@ -49,17 +51,19 @@ function isMostlyUsed(pack: MeshPack, used: ReadonlySet<MeshState>): boolean {
 function packsOf(meshes: Iterable<MeshState>): MeshPack[] {
   const packs: Map<MeshState, Geometry & Place>[] = [];
   let bytes = Infinity;
-  let place = OWN_BUFFERS;
+  let baseVertex = 0;
+  let firstIndex = 0;
   for (const mesh of meshes) {
     if (bytes >= PACK_BYTES) {
       packs.push(new Map());
       bytes = 0;
-      place = OWN_BUFFERS;
+      baseVertex = 0;
+      firstIndex = 0;
     }
     const { vertices, indices } = mesh;
-    const { baseVertex, firstIndex } = place;
     packs[packs.length - 1].set(mesh, { vertices, indices, baseVertex, firstIndex });
-    place = { baseVertex: baseVertex + vertices.byteLength / VERTEX_BYTES, firstIndex: firstIndex + indices.length };
+    baseVertex += vertices.byteLength / VERTEX_BYTES;
+    firstIndex += indices.length;
     bytes += bytesOf(mesh);
   }
   return packs;
@@ -69,7 +73,8 @@ function packsOf(meshes: Iterable<MeshState>): MeshPack[] {
 export function repack(before: readonly MeshPack[], { sorted, all }: Batches): readonly MeshPack[] {
   if (!before.length && all.size < LARGE.meshes) return before;
   // In drawing order, so that neighbours share a pack.
-  const loose = new Set([...sorted, ...all].map(({ mesh }) => mesh).filter(isPackable));
+  const hidden = [...all].filter(({ count }) => !count);
+  const loose = new Set(sorted.concat(hidden).map(({ mesh }) => mesh).filter(isPackable));
   const kept = before.filter((pack) => isMostlyUsed(pack, loose));
   for (const pack of kept) for (const mesh of pack.keys()) loose.delete(mesh);
   return loose.size < LARGE.meshes ? kept : [...kept, ...packsOf(loose)];
@@ -88,12 +93,12 @@ export class PackedMesh {
   readonly firstIndex: number;
   readonly indexCount: number;
 
-  constructor(pack: PackBuffers, mesh: MeshState, place: Pick<PackedMesh, "baseVertex" | "firstIndex" | "indexCount">) {
+  constructor(pack: PackBuffers, mesh: MeshState, { baseVertex, firstIndex, indices }: Geometry & Place) {
     this.pack = pack;
     this.mesh = mesh;
-    this.baseVertex = place.baseVertex;
-    this.firstIndex = place.firstIndex;
-    this.indexCount = place.indexCount;
+    this.baseVertex = baseVertex;
+    this.firstIndex = firstIndex;
+    this.indexCount = indices.length;
   }
 
   /** Sets a vertex buffer so that it starts with this mesh. */
@@ -127,9 +132,7 @@ export class PackBuffers implements PassState {
   constructor(device: GPUDevice, pack: MeshPack) {
     this.#device = device;
     this.#pack = pack;
-    for (const [mesh, { baseVertex, firstIndex, indices }] of pack) {
-      this.meshes.push(new PackedMesh(this, mesh, { baseVertex, firstIndex, indexCount: indices.length }));
-    }
+    pack.forEach((packed, mesh) => this.meshes.push(new PackedMesh(this, mesh, packed)));
   }
 
   get gpuObjects(): (GPUBuffer | undefined)[] {
@@ -139,19 +142,21 @@ export class PackBuffers implements PassState {
   revise(): void {
     this[Symbol.dispose]();
     const geometries = [...this.#pack.values()];
-    this.vertices = this.#upload("mesh vertices", GPUBufferUsage.VERTEX, geometries.map(({ vertices }) => vertices));
-    this.indices = this.#upload("mesh indices", GPUBufferUsage.INDEX, geometries.map(({ indices }) => indices));
+    const { VERTEX, INDEX } = GPUBufferUsage;
+    this.vertices = this.#upload("mesh vertices", VERTEX, Float32Array, geometries.map(({ vertices }) => vertices));
+    this.indices = this.#upload("mesh indices", INDEX, Uint16Array, geometries.map(({ indices }) => indices));
   }
 
   /** A buffer of some arrays, end to end. */
-  #upload(label: string, usage: number, arrays: readonly ArrayBufferView[]): GPUBuffer {
-    const size = 4 * Math.ceil(arrays.reduce((sum, { byteLength }) => sum + byteLength, 0) / 4);
+  #upload(label: string, usage: number, Type: ArrayType, arrays: readonly ArrayLike<number>[]): GPUBuffer {
+    const count = arrays.reduce((sum, { length }) => sum + length, 0);
+    const size = 4 * Math.ceil(count * Type.BYTES_PER_ELEMENT / 4);
     const buffer = this.#device.createBuffer({ label, size, usage, mappedAtCreation: true });
-    const bytes = new Uint8Array(buffer.getMappedRange());
+    const all = new Type(buffer.getMappedRange());
     let end = 0;
     for (const array of arrays) {
-      bytes.set(new Uint8Array(array.buffer, array.byteOffset, array.byteLength), end);
-      end += array.byteLength;
+      all.set(array, end);
+      end += array.length;
     }
     buffer.unmap();
     return buffer;
@@ -160,7 +165,8 @@ export class PackBuffers implements PassState {
   /** The indices of a mesh's edges. */
   edgesOf(mesh: MeshState): GPUBuffer {
     if (!this.#edges.has(mesh)) {
-      this.#edges.set(mesh, this.#upload("mesh edges", GPUBufferUsage.INDEX, [edgesOf(this.#pack.get(mesh)!)]));
+      const edges = edgesOf(this.#pack.get(mesh)!);
+      this.#edges.set(mesh, this.#upload("mesh edges", GPUBufferUsage.INDEX, Uint32Array, [edges]));
     }
     return this.#edges.get(mesh)!;
   }
