@@ -35,7 +35,7 @@ function standIns({ name, listed, accesses }: Task, bypass: Task | undefined): T
 function saves(memories: Memories, history: Memory, { from, reader }: HistorySource): Task[] {
   const { memory: { written, source, name }, version, handle } = from;
   if (!written.has(versionKey(version)) && !(source && version.every((step) => step === 0))) {
-    const why = `reads "${handle.name}", and no pass writes that version. Add a pass that writes it.`;
+    const why = `reads "${handle.name}", and no pass writes that version. Add what writes it to passes.`;
     throw refusePass(reader, why, name, "no-writer");
   }
   const save = (from: Access, memory: Memory, version: Version) => {

@@ -34,7 +34,10 @@ function locate({ end }: CompiledGraph, handle: Handle): { memory: Memory; range
     if (mips < range.mips) continue;
     return { memory, range: handle.kind === "texture" && handle.range.mips === undefined ? { ...range, mips } : range };
   }
-  throw refuse(handle, "it is not an output. Read a version that is one, or add it to the graph's outputs.");
+  throw refuse(
+    handle,
+    "it is not an output, so its memory may be reused. Read a version that is one, or add it to the graph's outputs.",
+  );
 }
 
 /** A region with its defaults, checked. */

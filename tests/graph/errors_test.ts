@@ -66,7 +66,7 @@ refuses("G15: history that nobody writes", [stub("p", [a.previous()], [b])], {
   code: "no-writer",
   passes: p,
   resource: "a",
-  says: [`"a.previous"`, "Add a pass"],
+  says: [`"a.previous"`, "Add what writes it to passes"],
 });
 refuses("G15: drawing on top of nothing", [stub("p", [], [a.next()])], {
   code: "no-writer",
