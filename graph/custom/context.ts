@@ -20,6 +20,7 @@ import type { ScaledPass } from "../scaling/scaled_pass.ts";
 import { NamedResources } from "./named_resources.ts";
 import { OcclusionQueries } from "./occlusion.ts";
 import { PieceBindings } from "./piece_bindings.ts";
+import { dropRepeatedState, MANY_USES } from "./repeated_state.ts";
 import type { SharedSubmission } from "./shared_submission.ts";
 import type { StateEntry, StateStore } from "./state_store.ts";
 
@@ -77,6 +78,8 @@ export class Context extends Runner implements RenderContext {
   #asked = 0;
   /** Inside `hold`, those are the owner's, and their `recordAhead` waits until all have been asked for. */
   #isHolding = false;
+  /** How often its latest run called `use`, outside bundles. */
+  #uses = 0;
   #task!: Task;
   #named!: NamedResources;
   /** The round that has the pass's uniforms and state to itself, if one does. */
@@ -140,6 +143,7 @@ export class Context extends Runner implements RenderContext {
   override run(encoder: PassEncoder): void {
     const replay = this.#replay;
     this.#pass = encoder as GPURenderPassEncoder;
+    if (this.#uses >= MANY_USES) dropRepeatedState(this.#pass);
     try {
       const action = replay ? replay.attempt(encoder!, this.polled) : "run";
       if (action === "run") super.run(encoder);
@@ -209,6 +213,7 @@ export class Context extends Runner implements RenderContext {
     const { submission } = this.#shared;
     const foreignSubmits = submission.submits.count - submission.ownSubmits;
     this.runs++;
+    this.#uses = 0;
     this.#asked = 0;
     this.isUnfinished = false;
     if (this.scaled) this.size = this.scaled.restart(encoder) ?? this.size;
@@ -287,6 +292,7 @@ export class Context extends Runner implements RenderContext {
     if (!this.encoder) throw cannot("use a shader outside its pass's run function, or inside live().");
     const info = this.scaled?.adapt(given, values, this) ?? given;
     if ((this.#round || this.#diversion) && !this.preparing) this.#noteDeferred(info);
+    if (!this.#diversion) this.#uses++;
     super.use(info, values, view);
   }
 
