@@ -7,17 +7,23 @@
 import type { BindingSlot } from "./bindings.ts";
 import type { PipelineCache, Program } from "./pipeline_cache.ts";
 import { layOutVertices } from "./vertex_layout.ts";
-import { declarationsOf, entryPointsOf, reachableFrom } from "./wgsl_syntax.ts";
+import { type Declaration, declarationsOf, entryPointsOf, reachableFrom } from "./wgsl_syntax.ts";
 
 function isReadOnlyStorage({ entry }: BindingSlot): boolean {
   return entry.buffer?.type === "read-only-storage";
+}
+
+/** Whether the source declares bindings beside the generated ones, and so may read one of those under another name. */
+function hasOwnBindings({ groups }: Program, declarations: readonly Declaration[]): boolean {
+  const generated = groups.flatMap(({ layout }) => layout.slots);
+  return declarations.filter(({ text }) => /@\s*binding\b/.test(text)).length > generated.length;
 }
 
 function withNarrowStorage(cache: PipelineCache, program: Program): Program {
   if (!program.groups.some(({ layout }) => layout.slots.some(isReadOnlyStorage))) return program;
   const declarations = declarationsOf(program.assembly.code);
   const inVertex = reachableFrom(entryPointsOf("vertex", declarations), declarations);
-  if (!inVertex.size) return program;
+  if (!inVertex.size || hasOwnBindings(program, declarations)) return program;
   const inFragment = reachableFrom(entryPointsOf("fragment", declarations), declarations);
 
   // The module may have a compute stage too.

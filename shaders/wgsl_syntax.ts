@@ -31,9 +31,11 @@ export interface EntryPoint {
 }
 
 const NAME = /* @__PURE__ */ (() => String.raw`[\p{XID_Start}_]\p{XID_Continue}*`)();
-const DECLARES =
-  /* @__PURE__ */ (() =>
-    new RegExp(String.raw`\b(?:fn|struct|alias|const|override|var)\b\s*(?:<[^>]*>\s*)?(${NAME})`, "u"))();
+const DECLARES = /* @__PURE__ */ (() =>
+  new RegExp(
+    String.raw`\b(?:fn|struct|alias|const|override|var)(?!\p{XID_Continue})\s*(?:<[^>]*>\s*)?(${NAME})`,
+    "u",
+  ))();
 const ATTRIBUTE = /@\s*\w+(\s*\((?:[^()]|\([^()]*\))*\))?/g;
 
 /** A name that refers to something: no member after a dot, no attribute, and no argument that is only a keyword. */
@@ -47,8 +49,12 @@ function blank(text: string): string {
   return text.replace(/[^\n]/g, " ");
 }
 
-/** Cuts a module after each of its declarations and directives. The parts add up to the text. */
-export function statementsOf(code: string): string[] {
+/** Blanks to WGSL, though not to JavaScript. An editor puts the last two around names that read from right to left. */
+const RARE_BLANKS = /[\u0085\u200e\u200f]/g;
+
+/** Cuts a module after each of its declarations and directives. The parts add up to the text, with plain blanks. */
+export function statementsOf(text: string): string[] {
+  const code = text.replace(RARE_BLANKS, " ");
   const statements: string[] = [];
   let start = 0;
   let depth = 0;

@@ -60,6 +60,10 @@ export function customMaterial<B extends Bindings>(
     readonly order?: number;
   } = {},
 ): Material<MaterialValues<B>> {
+  if (shader?.source === undefined || !values) {
+    const fix = "Give it a shaderInfo, and then the values of its bindings, or {} for none.";
+    throw new GraphError("invalid", `Cannot make a customMaterial: it lacks a shader or values. ${fix}`);
+  }
   const { order = 0 } = options;
   const { rasterizer, depth, depthWrite, depthBias, stencil, blend, colorWrite, alphaToCoverage, topology } = shader;
   const states = { rasterizer, depth, depthWrite, depthBias, stencil, blend, colorWrite, alphaToCoverage, topology };

@@ -1,4 +1,4 @@
-import { assert, assertEquals, assertRejects } from "@std/assert";
+import { assert, assertEquals, assertRejects, assertThrows } from "@std/assert";
 import { vec3 } from "gl-matrix";
 import {
   boxMesh,
@@ -365,6 +365,24 @@ gpuTest("a material that moves its vertices is not culled", async (device) => {
       @fragment fn f() -> @location(0) vec4f { return vec4f(1); }`,
   });
   assertClose(await middle(device, customMaterial(shader, {}), [], { position: [100, 0, 0] }), [1, 1, 1, 1]);
+});
+
+gpuTest("a custom material's function gets its bindings, whatever blank comes before its name", async (device) => {
+  for (const blank of [" ", " \u200f", "\u200e", "\u0085"]) {
+    const shader = shaderInfo({
+      include: [sceneVertex],
+      bindings: { params: { uniform: { red: "f32" } } },
+      source: `fn${blank}אדום() -> f32 { return params.red; }
+        @fragment fn f() -> @location(0) vec4f { return vec4f(אדום(), 0, 0, 1); }`,
+    });
+    assertClose(await middle(device, customMaterial(shader, { params: { red: 3 } }), []), [3, 0, 0, 1]);
+  }
+});
+
+Deno.test("a custom material without a shader or without values says so", () => {
+  const shader = shaderInfo({ include: [sceneVertex], source: "" });
+  assertThrows(() => customMaterial(shader), GraphError, "or {} for none");
+  assertThrows(() => customMaterial({ shader }, {}), GraphError, "Give it a shaderInfo");
 });
 
 gpuTest("one override makes every object a wireframe and leaves the sky alone", async (device) => {

@@ -75,6 +75,17 @@ for (const [what, shader, seen, red] of CASES) {
   });
 }
 
+gpuTest("a stage sees storage that it reads by way of WGSL's rarer spellings", async (device) => {
+  for (
+    const source of [
+      `${fragment("שלום()")} fn \u200Fשלום() -> f32 { return b[0]; }`,
+      `${fragment("first()")} fn\u0085first() -> f32 { return b[0]; }`,
+      `${fragment("éh()")} const constéh = 1; fn éh() -> f32 { return b[0]; } const_assert constéh == 1;`,
+      `${fragment("bitcast<f32>(bits[0])")} @group(0) @binding(1) var<storage> bits: array<u32>;`,
+    ]
+  ) assertEquals(reds(await render(device, [drawWith({ source })], target)), [3], source);
+});
+
 gpuTest("an edit may have the fragment stage read storage that it did not", async (device) => {
   let source = fragment("in.passed");
   using graph = new RenderGraph(device, {
