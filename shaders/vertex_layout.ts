@@ -17,9 +17,10 @@ function attribute(name: string, format: GPUVertexFormat): { bytes: number; wgsl
 /** The type of `layOutVertices`. Only a pass that can set vertex buffers brings that function. */
 export type LayOutVertices = typeof layOutVertices;
 
-/** The vertex layout of a shader: that of the last of its pieces to have one. */
-export function layOutVertices(pieces: readonly ShaderInfo[]): ReturnType<typeof vertexLayout> {
-  return vertexLayout(pieces.findLast((piece) => piece.vertex)?.vertex ?? []);
+/** The vertex layout of a shader: that of the last of its pieces to have one, unless it has no buffers. */
+export function layOutVertices(pieces: readonly ShaderInfo[]): ReturnType<typeof vertexLayout> | undefined {
+  const buffers = pieces.findLast((piece) => piece.vertex)?.vertex;
+  return buffers?.length ? vertexLayout(buffers) : undefined;
 }
 
 /** WebGPU's layout for some vertex buffers, and the WGSL struct that reads them. */

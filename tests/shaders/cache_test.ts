@@ -1,6 +1,6 @@
 import { assertEquals, assertStrictEquals } from "@std/assert";
 import { fromFileUrl } from "@std/path";
-import { dataTexture, fullscreenPass, type Sampler, type ShaderInfo, texture } from "../../mod.ts";
+import { dataTexture, fullscreenPass, renderPass, type Sampler, type ShaderInfo, texture } from "../../mod.ts";
 import { SharedObjects } from "../../gpu/shared_objects.ts";
 import { gpuTest, testDevice } from "../../testing/mod.ts";
 import { attempt } from "../process.ts";
@@ -21,6 +21,17 @@ Deno.test("equal descriptors share one pipeline across graphs, and unequal ones 
   assertEquals(await made("c", { constants: { A: 1, B: 3 } }), [1, 2]);
   assertEquals(await made("d", { constants: { A: 1, B: 2 }, blend: "alpha" }), [1, 3]);
   assertEquals(await made("e", { constants: { A: 1, B: 2 } }, texture("other", { format: "rgba8unorm" })), [1, 4]);
+});
+
+Deno.test("a fullscreen pass has one pipeline, whether or not its graph has passes with a run of their own", async () => {
+  await using gpu = await testDevice();
+  const pass = fullscreenPass("a", {
+    target,
+    source: "@fragment fn main() -> @location(0) vec4f { return vec4f(1); }",
+  });
+  await render(gpu.device, [pass], target);
+  await render(gpu.device, [pass, renderPass("b", { color: [target.next()], run() {} })], target.next());
+  assertEquals(gpu.created.pipelines, 1);
 });
 
 gpuTest("shaders that differ only in their sampler keep their own", async (device) => {
