@@ -61,7 +61,7 @@ export function checkCopy(pass: string, from: Access, to: Access): void {
   }
   const [a, b] = [from, to].map(describeEnd);
   if (a === b && memory.shape.samples === 1) return;
-  const fix = "Copy to a texture that matches and is not multisampled, or draw it with a fullscreenPass.";
+  const fix = "Make them match, without multisampling, or draw a texture with a fullscreenPass.";
   throw refuse(`"${source.name}" (${a}) to "${name}" (${b}). ${fix}`);
 }
 

@@ -64,7 +64,7 @@ function reuse(
     return entry;
   }
 
-  const reused = new Array<PoolEntry | undefined>(allocations.length);
+  const reused: (PoolEntry | undefined)[] = [];
   const byOwner = Map.groupBy(spare, ({ key, owner }) => `${key} ${owner}`);
   allocations.forEach((allocation, i) => {
     if (owners[i]) reused[i] = take(allocation, byOwner.get(`${allocation.shape.key} ${owners[i]}`));
@@ -85,7 +85,9 @@ export function checkLimits({ shape, memories: [{ name }] }: Allocation, limits:
 
 function cannotAllocate(name: string, { format, width, height, layers, bytes }: Shape, error: GPUError): GraphError {
   const what = `${format ? `${width}x${height}x${layers} ${format}, ` : ""}${Math.ceil(bytes / 2 ** 20)} MiB`;
-  const fix = codeOf(error) === "gpu" ? "Use a format that this device supports for that use." : "Make it smaller.";
+  // That format can be storage, but not the attachment that a clear takes.
+  const other = format === "rgba8snorm" ? ", or overwrite it as storage" : "";
+  const fix = codeOf(error) === "gpu" ? `Use a format that supports that use${other}.` : "Make it smaller.";
   return cannot(`allocate "${name}" (${what}): ${error.message.trim()}. ${fix}`, name, codeOf(error));
 }
 

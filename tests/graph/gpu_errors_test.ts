@@ -1,5 +1,5 @@
 import { computePass, type Handle, importBuffer, importTexture, type Pass, RenderGraph } from "@passgraph/core";
-import { fullscreenVertex, type RenderPassOptions, shaderInfo } from "@passgraph/core";
+import { fullscreenVertex, type RenderPassOptions, shaderInfo, texture } from "@passgraph/core";
 import { gpuTest } from "@passgraph/core/testing";
 import { assertEquals, assertRejects, assertStringIncludes, assertThrows } from "@std/assert";
 import { add, assertError, color, type Expected, logged, reds, size, stub } from "./fixtures.ts";
@@ -14,6 +14,18 @@ gpuTest("a GPU error of the first frame rejects the read, with its pass's name",
   using graph = new RenderGraph(device, { size, passes, outputs: [b] });
   graph.execute();
   assertError(await assertRejects(() => graph.read(b)), bad);
+});
+
+gpuTest("storage whose format cannot be cleared is told to overwrite, which works", async (device) => {
+  const target = texture("signed", { format: "rgba8snorm" });
+  async function settle(overwrite: boolean) {
+    const passes = [computePass("write", { writes: { signed: { target, overwrite } }, run() {} })];
+    using graph = new RenderGraph(device, { size, passes, outputs: [target] });
+    graph.execute();
+    await graph.settled();
+  }
+  assertError(await assertRejects(() => settle(false)), { code: "gpu", resource: "signed", says: ["overwrite it"] });
+  await settle(true);
 });
 
 gpuTest("a later frame's GPU error names one of three merged passes, and the next frame is right", async (device) => {
