@@ -1,4 +1,4 @@
-import { GraphError } from "../../gpu/error.ts";
+import { cannot } from "../../gpu/cannot.ts";
 import { cached, idOf } from "../../gpu/memo.ts";
 import type { TextureData } from "../../gpu/texture_data.ts";
 import type { Bindings, BindingValues } from "../../shaders/bindings.ts";
@@ -28,7 +28,7 @@ function programOf(shader: ShaderInfo): CustomProgram {
   const mayHaveVertexStage = ({ source }: ShaderInfo) => typeof source !== "string" || /@\s*vertex\b/.test(source);
   if (!pieces.some(mayHaveVertexStage)) {
     const fix = "Include sceneVertex, or include sceneData and write one.";
-    throw new GraphError("invalid", `Cannot make a customMaterial: its shader has no vertex stage. ${fix}`);
+    throw cannot(`make a customMaterial: its shader has no vertex stage. ${fix}`);
   }
   const environment = pieces.includes(environmentLight) ? "required" : undefined;
   return { shader, environment, bounded: pieces.includes(sceneVertex) };
@@ -62,7 +62,7 @@ export function customMaterial<B extends Bindings>(
 ): Material<MaterialValues<B>> {
   if (shader?.source === undefined || !values) {
     const fix = "Give it a shaderInfo, and then the values of its bindings, or {} for none.";
-    throw new GraphError("invalid", `Cannot make a customMaterial: it lacks a shader or values. ${fix}`);
+    throw cannot(`make a customMaterial: it lacks a shader or values. ${fix}`);
   }
   const { order = 0 } = options;
   const { rasterizer, depth, depthWrite, depthBias, stencil, blend, colorWrite, alphaToCoverage, topology } = shader;
